@@ -1,0 +1,1 @@
+"""The three jobs. They do not import each other."""

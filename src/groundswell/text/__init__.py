@@ -1,0 +1,1 @@
+"""Text to pieces, vectors and spans: what the three jobs share."""

@@ -1,0 +1,47 @@
+"""Running ONNX graphs on every core."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import onnxruntime
+
+from groundswell.errors import GroundswellError
+
+Batch = TypeVar("Batch")
+Output = TypeVar("Output")
+
+
+def open_session(graph: bytes) -> onnxruntime.InferenceSession:
+    """A session that keeps to its caller's thread: a batch on each core beats one batch split across cores."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    try:
+        # The fused add-and-normalise kernel is several times slower than its two parts.
+        return onnxruntime.InferenceSession(
+            graph, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
+    except Exception as error:  # ONNX Runtime's errors share no narrower base.
+        raise GroundswellError("The model's network is damaged. Copy or train the model again.") from error
+
+
+def equal_length_batches(lengths: Sequence[int], steps: int) -> list[list[int]]:
+    """Group positions by length, about `steps` steps a batch, so that nothing is padded."""
+    by_length = defaultdict(list)
+    for position, length in enumerate(lengths):
+        by_length[length].append(position)
+    batches = []
+    for length, positions in by_length.items():
+        size = max(1, steps // max(1, length))
+        batches += [positions[start : start + size] for start in range(0, len(positions), size)]
+    return batches
+
+
+def on_all_cores(work: Callable[[Batch], Output], batches: Iterable[Batch]) -> Iterator[Output]:
+    """Map `work` over `batches` in order, a thread to a core."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with ThreadPoolExecutor(cores) as pool:
+        yield from pool.map(work, batches)

@@ -1,0 +1,1 @@
+"""All PyTorch code. Imported only when something is trained."""
