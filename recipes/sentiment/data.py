@@ -1,9 +1,12 @@
 """The labelled posts that the shipped sentiment models learn from, clear of every test set."""
 
-import re
+import lzma
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+import polars as pl
 
 from recipes.common import read_rows
 
@@ -29,14 +32,22 @@ class Labelled:
     topic_label: int | None = None
 
 
-def fingerprint(text: str) -> str:
+def fingerprint(text: pl.Expr) -> pl.Expr:
     """Equal for near-copies: the opening letters, without links, user names and the repost mark."""
-    return re.sub(r"https?://\S+|@\w+|^rt\b|[^a-z]", "", text.lower())[:60]
+    return text.str.to_lowercase().str.replace_all(r"https?://\S+|@\w+|^rt(?-u:\b)|[^a-z]", "").str.head(60)
+
+
+def fingerprints(texts: Sequence[str]) -> pl.Series:
+    return pl.select(fingerprint(pl.lit(pl.Series(texts, dtype=pl.String)))).to_series()
+
+
+def _fingerprints_of(folder: Path, sets: Sequence[str]) -> pl.Series:
+    paths = {path for pattern in sets for path in folder.glob(f"{pattern}.jsonl.gz")}
+    return fingerprints([row["text"] for row in read_rows(*paths)])
 
 
 def test_fingerprints(data: Path) -> set[str]:
-    paths = [path for pattern in TEST_SETS for path in (data / "sentiment").glob(f"{pattern}.jsonl.gz")]
-    return {fingerprint(row["text"]) for row in read_rows(*paths)}
+    return set(_fingerprints_of(data / "sentiment", TEST_SETS))
 
 
 def semeval(data: Path) -> tuple[list[Labelled], list[Labelled]]:
@@ -50,10 +61,37 @@ def semeval(data: Path) -> tuple[list[Labelled], list[Labelled]]:
     seen = test_fingerprints(data)
     train: list[Labelled] = []
     development: list[Labelled] = []
-    for row in read_rows(*sorted(folder.glob("semeval_a/201[3-6]*"))):
-        if (key := fingerprint(row["text"])) not in seen:
+    rows = read_rows(*sorted(folder.glob("semeval_a/201[3-6]*")))
+    for row, key in zip(rows, fingerprints([row["text"] for row in rows]), strict=True):
+        if key not in seen:
             seen.add(key)
             topic = topics.get(row["id"])
             post = Labelled(row["text"], LABELS.index(row["label"]), topic, toward.get((row["id"], topic)))
             (development if topic and zlib.crc32(topic.encode()) % 12 == 0 else train).append(post)
     return train, development
+
+
+def pool(data: Path) -> pl.DataFrame:
+    """The unlabelled posts, once each, less those in any labelled set that gives a figure.
+
+    Columns: `source`, `text`, and `label`, which an emoticon gave to the posts of Sentiment140.
+    """
+    folder = data / "sentiment"
+    parts = []
+    for path in sorted(folder.glob("pool/*.xz")):
+        line = pl.lit(pl.Series(lzma.decompress(path.read_bytes()).decode().split("\n")))
+        label = line.str.extract(r"^(\w+)\t") if ".tsv" in path.suffixes else pl.lit(None, pl.String)
+        parts.append(
+            pl.select(text=line.str.replace(r"^\w+\t", ""), label=label, source=pl.lit(path.name.split("-")[0]))
+        )
+    held_out = _fingerprints_of(folder, (*TEST_SETS, "semeval_a/*", "hashtags/stan_large_[dt]e*", "goemotions/dev"))
+    posts = pl.concat(parts).with_columns(key=fingerprint(pl.col("text")))
+    return posts.filter(pl.col("key").is_first_distinct(), ~pl.col("key").is_in(held_out.implode())).drop("key")
+
+
+def cached_pool(data: Path, work: Path) -> pl.DataFrame:
+    path = work / "sentiment-pool.parquet"
+    if not path.exists():
+        work.mkdir(parents=True, exist_ok=True)
+        pool(data).write_parquet(path)
+    return pl.read_parquet(path)
