@@ -1,0 +1,111 @@
+"""The options that commands share, declared once.
+
+    @app.command()
+    @shared_options("posts")
+    def job(posts: Posts, *, output: Output, read: "ReadOptions") -> None:
+        with console.progress() as progress:
+            result = groundswell.job(posts, read=read, progress=progress)
+        console.save(result, output)
+
+A parameter called `output` stands for -o and --format, and one called `read` for the reading options. Import
+ReadOptions only under TYPE_CHECKING, so that --help stays quick.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+Posts = Annotated[
+    list[Path], typer.Argument(metavar="POSTS...", help="Files or folders of posts; - is standard input.")
+]
+Papers = Annotated[
+    list[Path], typer.Argument(metavar="PAPERS...", help="Files or folders of papers; - is standard input.")
+]
+Command = Callable[..., None]
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where results go. The folder has been checked."""
+
+    folder: Path
+    format: str = "csv"
+    keep: tuple[Path, ...] = ()
+    """The paths that the command was given, which saving must leave alone."""
+
+
+def _option(name: str, kind: Any, default: Any, *flags: str, **settings: Any) -> inspect.Parameter:
+    annotation = Annotated[kind, typer.Option(*flags, **settings)]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def _reading(name: str, help: str, kind: Any = str | None, default: Any = None, **settings: Any) -> inspect.Parameter:
+    return _option(name, kind, default, "--" + name.replace("_", "-"), help=help, rich_help_panel="Reading", **settings)
+
+
+def _column(role: str, holds: str) -> inspect.Parameter:
+    return _reading(f"{role}_column", f"The column that holds {holds}.", metavar="COL")
+
+
+_OUTPUT = [
+    _option("output", Path, inspect.Parameter.empty, "-o", "--output", metavar="DIR", help="The folder for results."),
+    _option("format", Literal["csv", "parquet", "jsonl", "xlsx"], "csv", "--format", help="The format of the tables."),
+]
+_READING = {
+    "posts": [
+        _column("text", "the text"),
+        _column("date", "the date"),
+        _column("author", "the author"),
+        _reading("include_private", "Also read private and direct posts.", bool, False),
+    ],
+    "papers": [
+        _column("title", "the title"),
+        _column("abstract", "the abstract"),
+        _column("year", "the year"),
+        _column("references", "the references"),
+    ],
+}
+_READING_ANYTHING = [
+    _column("id", "the id"),
+    _reading("date_order", "How to read a date such as 03/04/2021.", Literal["dmy", "mdy", "ymd"] | None),
+    _reading("encoding", "The encoding of text that is not UTF-8, such as cp1252.", metavar="NAME"),
+    _reading("sheet", "The sheet of a workbook to read.", metavar="NAME"),
+]
+
+
+def shared_options(*kinds: Literal["posts", "papers"]) -> Callable[[Command], Command]:
+    """Give a command the shared options. `kinds` says what it reads; with none, it gets the options for both."""
+    reading = [option for kind in kinds or _READING for option in _READING[kind]] + _READING_ANYTHING
+
+    def decorate(command: Command) -> Command:
+        declared = inspect.signature(command).parameters
+        parameters = [it.replace(kind=it.KEYWORD_ONLY) for it in declared.values() if it.name not in ("output", "read")]
+        parameters += (_OUTPUT if "output" in declared else []) + (reading if "read" in declared else [])
+
+        @functools.wraps(command)
+        def run(**given: Any) -> None:
+            from groundswell.corpus import ReadOptions
+
+            if "output" in declared:
+                given["output"] = _checked_output(given.pop("output"), given.pop("format"), given)
+            if "read" in declared:
+                given["read"] = ReadOptions(**{option.name: given.pop(option.name) for option in reading})
+            command(**given)
+
+        vars(run)["__signature__"] = inspect.Signature(parameters)
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return run
+
+    return decorate
+
+
+def _checked_output(folder: Path, format: str, arguments: dict[str, Any]) -> Output:
+    from groundswell.corpus.output_folder import check_folder, paths_in
+
+    check_folder(folder)
+    return Output(folder, format, tuple(paths_in(arguments)))

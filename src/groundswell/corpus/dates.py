@@ -1,0 +1,140 @@
+"""Dates as people and programs spell them, to UTC."""
+
+import polars as pl
+
+from groundswell.corpus.values import trimmed
+from groundswell.errors import GroundswellError
+
+UTC = pl.Datetime("us", "UTC")
+CLOCK_ONLY = r"(?i)^\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]m)?$"
+
+# What programs write is tried first, because one fixed format is several times faster than the general route.
+_MACHINE_START = r"^(?:\d{4}-|\w{3} \w{3} \d\d [\d:]{8} [+-]\d{4} \d{4}$)"
+_MACHINE_FORMATS = (
+    "%Y-%m-%dT%H:%M:%S%.f%#z",
+    "%Y-%m-%d %H:%M:%S%.f%#z",
+    "%Y-%m-%dT%H:%M:%S%.f",
+    "%Y-%m-%d %H:%M:%S%.f",
+    "%Y-%m-%d",
+    "%a %b %d %H:%M:%S %z %Y",
+)
+_MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september", "october",
+           "november", "december")  # fmt: skip
+_MONTH_NUMBERS = {month[:length]: number for number, month in enumerate(_MONTHS, 1) for length in (3, 4, 9)}
+_ZONE_HOURS = {
+    "z": 0, "ut": 0, "utc": 0, "gmt": 0, "wet": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3,
+    "jst": 9, "aest": 10, "aedt": 11, "est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8,
+    "pdt": -7,
+}  # fmt: skip
+_CLOCK = (
+    r"(?:t|\b)(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d(?:[.,]\d+)?))?\s*(?:(?<half>[ap])\.?m\b\.?)?\s*"
+    rf"(?:(?<zone>{'|'.join(_ZONE_HOURS)})\b)?\s*(?:(?<sign>[+-])(?<hours>\d\d?):?(?<minutes>\d\d)?\b)?"
+)
+_FILLER = r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of|the)\b|\(.*\)|\[.*\]"
+_PARTS = r"^\W*(?<a>\d+|[a-z]+)\W*(?<b>\d+|[a-z]+)(?:\W*(?<c>\d+))?\W*$"
+_DAY = 86_400_000_000
+_SPREADSHEET_1970 = 25_569
+
+
+def parse_dates(values: pl.Series, name: str, order: str | None) -> pl.Series:
+    """UTC times, null where a value is blank or no date. A time without a zone is taken as UTC."""
+    if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
+        return values.dt.convert_time_zone("UTC").cast(UTC)
+    if values.dtype in (pl.Date, pl.Datetime):
+        return values.cast(pl.Datetime("us")).dt.replace_time_zone("UTC")
+    text = trimmed(values)
+    dates = _from_machine(text)
+    left = text.filter(dates.is_null()).drop_nulls().unique(maintain_order=True)
+    if left.is_empty():
+        return dates
+    numeric = left.str.contains(r"^[0-9]+(?:[.,][0-9]+)?(?:[eE]\+?[0-9]+)?$")
+    numbers, spelled = left.filter(numeric), left.filter(~numeric)
+    parsed = pl.concat([_from_numbers(numbers), _from_spelling(spelled, name, order)])
+    return dates.fill_null(text.replace_strict(pl.concat([numbers, spelled]), parsed, default=None, return_dtype=UTC))
+
+
+def _from_machine(text: pl.Series) -> pl.Series:
+    text = text.set(~text.str.contains(_MACHINE_START).fill_null(False), None)
+    for format in _MACHINE_FORMATS:
+        if text.drop_nulls().head(1).str.to_datetime(format, strict=False).count():
+            return text.str.to_datetime(format, time_unit="us", time_zone="UTC", strict=False, cache=False)
+    return pl.Series(text.name, dtype=UTC).extend_constant(None, len(text))
+
+
+def _from_numbers(text: pl.Series) -> pl.Series:
+    """Each kind of number has a range of its own: a year, a spreadsheet's day, 20210403, or time since 1970."""
+    digits = pl.first()
+    number = digits.str.replace(",", ".").cast(pl.Float64, strict=False)
+    micros = pl.coalesce(
+        pl.when(number.is_between(1e4, 8e4)).then(((number - _SPREADSHEET_1970) * 86_400).round() * 1e6),
+        *(
+            pl.when(number.is_between(1e8 * per_second, 5e9 * per_second)).then(number * (1e6 / per_second))
+            for per_second in (1, 1e3, 1e6, 1e9)
+        ),
+    )
+    compact = pl.when(digits.str.contains(r"^(?:1[5-9]|20)\d\d$")).then(digits + "0101").otherwise(digits)
+    compact = pl.when(compact.str.contains(r"^(?:1[5-9]|20)\d{6}(?:\d{4}|\d{6})?$")).then(compact.str.pad_end(14, "0"))
+    dates = pl.coalesce(
+        compact.str.to_datetime("%Y%m%d%H%M%S", time_unit="us", time_zone="UTC", strict=False),
+        micros.round().cast(pl.Int64, strict=False).cast(UTC),
+    )
+    return text.to_frame().select(dates).to_series()
+
+
+def _from_spelling(text: pl.Series, name: str, order: str | None) -> pl.Series:
+    lower = pl.col("text").str.to_lowercase().str.replace(r"^(\d{4})(\d\d)(\d\d)t(\d\d)(\d\d)", "$1-$2-$3 $4:$5:")
+    lower = lower.str.replace(r"(\d)t(\d)", "$1 $2").str.replace(r" (\d\d?) ?([ap]m)\b", " $1:00 $2")
+    day = lower.str.replace(_CLOCK, " ").str.replace_all(_FILLER, " ").str.replace(r"(\d)(?:st|nd|rd|th)\b", "$1")
+    parts = text.to_frame("text").with_columns(
+        day.str.extract_groups(_PARTS).struct.unnest(), lower.str.extract_groups(_CLOCK).struct.unnest()
+    )
+    a, b, c = (pl.col(part).cast(pl.Int32, strict=False) for part in "abc")
+    month_a, month_b = (pl.col(part).replace_strict(_MONTH_NUMBERS, default=None) for part in "ab")
+    all_numbers = (a < 100) & b.is_not_null() & c.is_not_null()
+    order = _order(parts.filter(all_numbers).select("text", a, b, c), name, order)
+    by_order = {"dmy": (c, b, a), "mdy": (c, a, b), "ymd": (a, b, c)}[order]
+    layouts = [
+        (all_numbers, by_order),
+        (a >= 1000, (a, pl.coalesce(b, month_b), c.fill_null(1))),
+        (c.is_null() & (b >= 1000), (b, pl.coalesce(a, month_a), pl.lit(1))),
+        (month_a.is_not_null(), (c, month_a, b)),
+        (month_b.is_not_null(), (c, month_b, a)),
+    ]
+    year, month, day = (pl.coalesce(pl.when(fits).then(ymd[part]) for fits, ymd in layouts) for part in range(3))
+    year = pl.when(year < 69).then(year + 2000).when(year < 100).then(year + 1900).otherwise(year)
+    iso = pl.when(year.is_between(1000, 9999)).then(pl.format("{}-{}-{}", year, month, day))
+    midnight = iso.str.to_date("%Y-%m-%d", strict=False).cast(pl.Int64) * _DAY
+    return parts.select((midnight + _micros_into_day()).cast(UTC)).to_series()
+
+
+def _micros_into_day() -> pl.Expr:
+    hour, minute, second, hours, minutes = (
+        pl.col(part).str.replace(",", ".").cast(pl.Float64, strict=False).fill_null(0)
+        for part in ("hour", "minute", "second", "hours", "minutes")
+    )
+    hour = pl.when(pl.col("half").is_null()).then(hour).otherwise(hour % 12 + 12 * (pl.col("half") == "p"))
+    offset = pl.when(pl.col("sign") == "-").then(-1).otherwise(1) * (hours * 60 + minutes)
+    offset += pl.col("zone").replace_strict(_ZONE_HOURS, default=0) * 60
+    seconds = pl.when((hour <= 24) & (minute < 60) & (second < 61)).then((hour * 60 + minute - offset) * 60 + second)
+    return (seconds * 1e6).round().cast(pl.Int64)
+
+
+def _order(dates: pl.DataFrame, name: str, chosen: str | None) -> str:
+    """The order of day and month. One option serves every file of a run, so a file that shows its own keeps it."""
+    a, b = pl.col("a"), pl.col("b")
+    if chosen == "ymd" and not (dates["c"] > 31).any():
+        return chosen
+    day_first = dates.filter(a.is_between(13, 31), b <= 12)["text"]
+    month_first = dates.filter(b.is_between(13, 31), a <= 12)["text"]
+    unclear = dates.filter(a != b, a.is_between(1, 12), b.is_between(1, 12))["text"]
+    if day_first.is_empty() != month_first.is_empty():
+        return "mdy" if day_first.is_empty() else "dmy"
+    if chosen in ("dmy", "mdy"):
+        return chosen
+    if len(day_first):
+        problem = f'"{day_first[0]}" has the day first, but "{month_first[0]}" has the month first'
+    elif len(unclear):
+        problem = f'"{unclear[0]}" could have the day or the month first'
+    else:
+        return "dmy"
+    raise GroundswellError(f"{name}: the date {problem}. Set --date-order dmy or --date-order mdy.")

@@ -1,0 +1,152 @@
+"""CSV and its relatives, and plain text with a post on each line."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from io import StringIO
+from itertools import islice
+
+import polars as pl
+
+from groundswell.corpus import limits
+from groundswell.corpus.files import suffix
+from groundswell.corpus.formats.header import ROWS_SEARCHED, find_header, known_names, with_header
+from groundswell.corpus.formulas import unguarded
+from groundswell.corpus.sheet import Sheet
+from groundswell.errors import GroundswellError
+
+_SEPARATORS = ",\t;|"
+_SAMPLE_BYTES = 2**18
+_REREADS = 10
+
+
+@dataclass(frozen=True)
+class _Layout:
+    separator: str
+    header: list[str]
+    body_line: int
+    """How many lines lie above the first record."""
+    known: int
+    titled: bool
+    regular: float
+    """The share of sampled records that are as wide as the header."""
+
+
+def read_delimited(name: str, data: bytes, expected: Collection[str]) -> Sheet:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES // 4))
+    sample = data[:_SAMPLE_BYTES].decode(errors="ignore")
+    layouts = [_layout(sample, separator, expected) for separator in _SEPARATORS]
+    layout = max(layouts, key=lambda it: (it.known, (len(it.header) > 1) * it.regular, len(it.header)))
+    if suffix(name) not in (".csv", ".tsv") and not _is_table(layout):
+        return _read_lines(name, data)
+    limits.check_width(name, len(layout.header))
+    body = b"".join(data.split(b"\n", layout.body_line)[layout.body_line :])
+    # Web of Science never quotes a cell, so there a quotation mark is always text.
+    quoted = not (layout.separator == "\t" and {"PT", "TI", "UT"} <= set(layout.header))
+    unreadable: list[int] = []
+    table = _read_regular(body, layout, quoted)
+    if table is None:
+        rows = list(_mended_rows(name, body.decode().split("\n"), layout, quoted, unreadable))
+        table = pl.DataFrame(rows, _schema(layout), orient="row")
+    table = pl.DataFrame([unguarded(values) for values in with_header(table, layout.header)])
+    return Sheet(name, "tsv" if layout.separator == "\t" else "csv", table, unreadable=unreadable)
+
+
+def _layout(sample: str, separator: str, expected: Collection[str]) -> _Layout:
+    reader = csv.reader(StringIO(sample.replace("\r", " ")), delimiter=separator, skipinitialspace=True)
+    rows, ends = zip(*((row, reader.line_num) for row in islice(reader, ROWS_SEARCHED)), strict=True)
+    position = find_header(rows, expected)
+    header = rows[position] or [""]
+    widths = [len(row) == len(header) for row in rows[position + 1 :] if row]
+    regular = sum(widths) / max(len(widths), 1)
+    return _Layout(separator, header, ends[position], known_names(header, expected), any(rows[:position]), regular)
+
+
+def _is_table(layout: _Layout) -> bool:
+    """Without a suffix to say so, the content must leave no doubt: prose has commas too."""
+    if len(layout.header) == 1:
+        return bool(layout.known) and not layout.titled
+    bare_names = all(re.fullmatch(r"[^\W\d][\w.-]*|", name) for name in layout.header)
+    return layout.known >= 2 or (
+        layout.regular >= 0.9 and (bool(layout.known) or bare_names or layout.separator == "\t")
+    )
+
+
+def _read_lines(name: str, data: bytes) -> Sheet:
+    lines = pl.read_lines(data, name="text")
+    return Sheet(name, "text", lines.filter(pl.col("text").str.strip_chars() != ""), "posts", {"text": "each line"})
+
+
+def _schema(layout: _Layout) -> dict[str, pl.DataType]:
+    return {str(position): pl.String() for position in range(len(layout.header))}
+
+
+def _read_regular(body: bytes, layout: _Layout, quoted: bool) -> pl.DataFrame | None:
+    """Read at full speed, or None if a row is irregular. Polars can join rows at a stray quote without saying so."""
+    separator = re.escape(layout.separator) if layout.separator == "|" else layout.separator
+    cell = rf'(?:"(?:[^"]|"")*"|[^"\n{separator}]*)'
+    well_quoted = rf"\A(?:{cell}[\n{separator}])*{cell}\z"
+    if quoted and b'"' in body and not pl.Series([body]).cast(pl.String).str.contains(well_quoted).item():
+        return None
+    # The made-up header keeps Polars from judging the width by the first row, or taking the text for an archive.
+    header = layout.separator.join(_schema(layout)).encode()
+    try:
+        return pl.read_csv(
+            header + b"\n" + body,
+            separator=layout.separator,
+            quote_char='"' if quoted else None,
+            infer_schema=False,
+            truncate_ragged_lines=False,
+        )
+    except pl.exceptions.PolarsError:
+        return None
+
+
+def _mended_rows(
+    name: str, lines: list[str], layout: _Layout, quoted: bool, unreadable: list[int]
+) -> Iterator[list[str | None]]:
+    """Where quoting goes wrong, take that one line as it stands, and start afresh on the next."""
+    width = len(layout.header)
+    start = read = 0
+    while start < len(lines):
+        first = start
+        rest = (lines[number].replace("\r", " ") + "\n" for number in range(first, len(lines)))
+        quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+        reader = csv.reader(rest, delimiter=layout.separator, quoting=quoting, strict=True, skipinitialspace=True)
+        try:
+            for row in reader:
+                if len(row) > width and "".join(row[width:]).strip():
+                    break
+                yield [cell or None for cell in row[:width]] + [None] * (width - len(row))
+                start = first + reader.line_num
+            else:
+                return
+        except csv.Error:
+            pass
+        read += reader.line_num
+        if read > _REREADS * len(lines) + 10_000:
+            raise GroundswellError(f"{name}: quotation marks are left open on many lines. Export the file again.")
+        cells = _cells_of_line(lines[start], layout)
+        start += 1
+        if len(cells) == width:
+            yield [cell or None for cell in cells]
+        else:
+            unreadable.append(layout.body_line + start)
+
+
+def _cells_of_line(line: str, layout: _Layout) -> list[str]:
+    if len(layout.header) == 1:
+        return [line]
+    cells = line.split(layout.separator)
+    if len(cells) == len(layout.header) and (layout.separator == "\t" or not any(map(_meant_as_quoted, cells))):
+        return cells
+    # Some programs quote a cell and leave the quotes inside it as they are.
+    separator = re.escape(layout.separator)
+    pattern = rf'(?:^|{separator})(?:"((?:[^"]|"(?!{separator}|$))*+)"|([^"{separator}][^{separator}]*+|))|(.+)'
+    found = re.findall(pattern, line)
+    return [] if any(rest for _, _, rest in found) else [inside or bare for inside, bare, _ in found]
+
+
+def _meant_as_quoted(cell: str) -> bool:
+    return cell.startswith('"') and (cell.endswith('"') or cell.count('"') % 2 == 1)

@@ -1,0 +1,53 @@
+"""Find the header of a table that people saved, and tidy the rows below it."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import polars as pl
+
+from groundswell.corpus.names import key
+
+ROWS_SEARCHED = 30
+_VALUE = re.compile(r"[\d\W]*\d[\d\WTZ]*")
+
+
+def known_names(row: Sequence[str], expected: Collection[str]) -> int:
+    return len({key(cell) for cell in row if len(cell) < 100} & set(expected))
+
+
+def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> int:
+    """The position of the header among the first rows of a table."""
+    filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
+    known = [known_names(row, expected) for row in filled]
+    best = known.index(max(known))
+    # One familiar word could be a value, so it counts only below rows that can be nothing but titles.
+    if known[best] >= 2 or (known[best] and all(len(row) <= 1 for row in filled[:best])):
+        return best
+    widest = max(map(len, filled))
+    for position, row in enumerate(filled):
+        if 2 * len(row) > widest and (known[position] or not any(map(_VALUE.fullmatch, row))):
+            return position
+    return next((position for position, row in enumerate(filled) if row), 0)
+
+
+def with_header(body: pl.DataFrame, header: Sequence[str]) -> pl.DataFrame:
+    """Name columns of text. Drops empty rows, repeats of the header, and empty columns without a name."""
+    cells = [pl.nth(position).str.strip_chars() for position in range(body.width)]
+    if body.width == 1:
+        body = body.drop_nulls()  # A quoted empty cell is an empty post, not an empty row.
+    else:
+        blank = pl.all_horizontal(cell.fill_null("") == "" for cell in cells)
+        repeated = pl.all_horizontal(
+            cell.str.strip_prefix("\ufeff").fill_null("") == name.strip()
+            for cell, name in zip(cells, header, strict=True)
+        )
+        body = body.filter(~blank, ~repeated)
+    columns: dict[str, pl.Series] = {}
+    for position, (name, values) in enumerate(zip(header, body, strict=True), 1):
+        name = " ".join(name.split())
+        if name or (values != "").any():
+            name = name or f"column_{position}"
+            while name in columns:
+                name += f"_{position}"
+            columns[name] = values
+    return pl.DataFrame(columns)

@@ -1,0 +1,134 @@
+"""JSON in any of its layouts, to records; and records of no known shape, to a table."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from typing import Any
+
+import orjson
+import polars as pl
+
+from groundswell.corpus import limits
+from groundswell.errors import GroundswellError
+
+_BRACKETS_SAFE_FOR_POLARS = 200
+_SPACE = re.compile(r"\s*")
+_LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+
+
+def parse(name: str, data: bytes) -> Any:
+    """One value. Raises ValueError for anything else."""
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        # Real exports hold NaN, and halves of emoji where a post was cut.
+        try:
+            return _mended(_LENIENT.decode(data.decode()))
+        except RecursionError:
+            raise limits.too_deep(name) from None
+
+
+def _mended(value: Any) -> Any:
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+
+
+def is_json_lines(name: str, data: bytes) -> bool:
+    """Whether records stand one on a line, judged by the first few, of which some may be damaged."""
+    lines = [line for _, line in zip(range(20), filter(bytes.strip, BytesIO(data)), strict=False)]
+    if len(lines) < 2 or lines[0].strip() in (b"[", b"{") or lines[-1].strip() == b"]":
+        return False
+    if lines[0].lstrip().startswith(b"[") and lines[0].rstrip().endswith(b","):
+        return False
+    return any(line.startswith((b"{", b"[")) and any(line_values(name, line, [])) for line in lines)
+
+
+def line_values(name: str, data: bytes, unreadable: list[int]) -> Iterator[Any]:
+    """The value on each line. The numbers of damaged lines go to `unreadable`."""
+    for number, line in enumerate(BytesIO(data), 1):
+        limits.check_record(name, len(line))
+        if line.isspace():
+            continue
+        try:
+            value = parse(name, line.removeprefix(b"\xef\xbb\xbf").rstrip(b", \t\n"))
+        except ValueError:
+            value = None
+        if isinstance(value, dict | list):
+            yield value
+        else:
+            unreadable.append(number)
+
+
+def document_values(name: str, data: bytes) -> list[Any]:
+    """The values of a document, of which there may be several in a row."""
+    try:
+        return [orjson.loads(data)]
+    except orjson.JSONDecodeError:
+        text, position, values = data.decode().strip(), 0, []
+    try:
+        while position < len(text):
+            value, end = _LENIENT.raw_decode(text, position)
+            values.append(_mended(value))
+            position = end + len(_SPACE.findall(text, end, end + 1000)[0])
+    except RecursionError:
+        raise limits.too_deep(name) from None
+    except ValueError as error:
+        line = getattr(error, "lineno", 1)
+        raise GroundswellError(f"{name}: the JSON is cut short or damaged at line {line}. Export it again.") from error
+    return values
+
+
+def regular_table(name: str, data: bytes) -> pl.DataFrame | None:
+    """Read JSON Lines at full speed, or None if a line needs a closer look."""
+    line = pl.col("line")
+    size, brackets = (
+        pl.read_lines(data)
+        .select(
+            size=line.str.len_bytes().max(),
+            brackets=line.filter(line.str.len_bytes() > _BRACKETS_SAFE_FOR_POLARS).str.count_matches(r"[\[{]").max(),
+        )
+        .row(0)
+    )
+    limits.check_record(name, size or 0)
+    if (brackets or 0) > _BRACKETS_SAFE_FOR_POLARS:
+        return None
+    try:
+        return _table(name, data)
+    except pl.exceptions.PolarsError:
+        return None
+
+
+def table_from_records(name: str, records: Iterable[dict[str, Any]]) -> pl.DataFrame:
+    try:
+        lines = [orjson.dumps({field: _shallow(value) for field, value in record.items()}) for record in records]
+    except orjson.JSONEncodeError:
+        lines = None
+    if lines is None:
+        raise limits.too_deep(name)
+    if not lines:
+        return pl.DataFrame()
+    try:
+        return _table(name, b"\n".join(lines))
+    except pl.exceptions.PolarsError:  # A field holds lists in some records and single values in others.
+        fields = dict.fromkeys(field for line in lines for field in orjson.loads(line))
+        limits.check_width(name, len(fields))
+        return pl.read_ndjson(b"\n".join(lines), schema=dict.fromkeys(fields, pl.String))
+
+
+def _shallow(value: Any) -> Any:
+    nested = isinstance(value, dict) or (isinstance(value, list) and any(isinstance(it, dict | list) for it in value))
+    if isinstance(value, int) and value.bit_length() > 63:
+        return str(value)
+    return orjson.dumps(value).decode() if nested else value
+
+
+def _table(name: str, data: bytes) -> pl.DataFrame:
+    """Objects stay JSON text, because each key in any of them would otherwise become a column."""
+    schema = pl.scan_ndjson(data, infer_schema_length=None).collect_schema()
+    limits.check_width(name, len(schema))
+    for field, dtype in schema.items():
+        inner = dtype.inner if isinstance(dtype, pl.List) else dtype
+        # One id written as 1.29E+18 must not round the others.
+        if inner.is_nested() or (dtype.is_float() and field.lower().endswith("id")):
+            schema[field] = pl.String
+    return pl.read_ndjson(data, schema=schema)

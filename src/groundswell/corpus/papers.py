@@ -1,0 +1,81 @@
+"""Sheets to one frame of papers."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import polars as pl
+
+from groundswell.corpus import roles
+from groundswell.corpus.corpus import Corpus, Part, count_reasons, describe, row_ids, stack
+from groundswell.corpus.dates import parse_dates
+from groundswell.corpus.merging import SPARE_ID, merged
+from groundswell.corpus.names import PAPERS, find, key
+from groundswell.corpus.options import ReadOptions
+from groundswell.corpus.paper_fields import abstracts, first_authors, split_references
+from groundswell.corpus.sheet import SKIP, Sheet
+from groundswell.corpus.sources import Source, read_sheets
+from groundswell.errors import GroundswellError
+
+_TEXTS = ("title", "abstract", "full_text")
+
+
+def read_papers(source: Source, options: ReadOptions | None = None) -> Corpus:
+    """Columns: id, title, abstract, full_text, year, venue, doi, first_author, volume, page, references, then the
+    user's own. Raises if no paper can be used.
+    """
+    options = options or ReadOptions()
+    return papers_from(read_sheets(source, options, list(chain(*PAPERS.values()))), options).usable()
+
+
+def papers_from(sheets: Sequence[Sheet], options: ReadOptions) -> Corpus:
+    parts = [_part(sheet, options) for sheet in sheets]
+    frame, own, input_names = stack(parts, absorbed=("id", *_TEXTS, "year", "references"))
+    reasons = frame[SKIP].drop_nulls().to_list()
+    frame = frame.with_columns(pl.coalesce("doi", row_ids(frame)).alias(SPARE_ID))
+    frame = frame.filter(pl.col(SKIP).is_null()).drop(SKIP)
+    papers = merged(frame).with_columns(pl.col(_TEXTS).fill_null(""))
+    reasons += ["duplicate"] * (frame.height - papers.height)
+    if "pmid" not in input_names.values():
+        papers = papers.drop("pmid")
+    return Corpus("papers", papers, own, count_reasons(reasons), *describe(parts), input_names)
+
+
+def _part(sheet: Sheet, options: ReadOptions) -> Part:
+    choices = roles.candidates(sheet, PAPERS, options)
+    taken = {role: columns[0] for role, columns in choices.items() if columns}
+    text = find(sheet.table.columns, [options.text_column or "text"])
+    if text and ("title" in taken or sheet.format == "list" or options.text_column):
+        taken.setdefault("abstract", text)
+    if sheet.kind == "posts" and not options.abstract_column and sheet.table.height:
+        raise GroundswellError(
+            f"{sheet.name}: holds posts, not papers. Run events or sentiment on it, or add --abstract-column text."
+        )
+    if not taken.keys() & {"title", "abstract"} and sheet.table.height:
+        raise roles.missing(sheet, "abstract")
+    references = sheet.table[taken["references"]] if "references" in taken else roles.text_of(sheet, None)
+    frame = pl.DataFrame({role: roles.text_of(sheet, taken.get(role)) for role in PAPERS if role != "references"})
+    frame = frame.with_columns(
+        title=roles.exact_text_of(sheet, taken.get("title")),
+        abstract=abstracts(roles.exact_text_of(sheet, taken.get("abstract"))),
+        year=_years(sheet, choices["year"]),
+        doi=pl.col("doi").str.extract(r"\b(10\.\d{4,9}/\S+)").str.to_lowercase(),
+        first_author=first_authors(frame["first_author"]),
+        page=pl.col("page").str.extract(r"^(\w+)"),
+        pmid=pl.col("pmid").str.extract(r"([1-9]\d*)"),
+        references=split_references(references),
+    )
+    empty = pl.when(pl.all_horizontal(pl.col(_TEXTS).is_null())).then(pl.lit("empty"))
+    frame = frame.with_columns(roles.skip_reasons(sheet)).select(*PAPERS, pl.coalesce(SKIP, empty))
+    return Part(sheet, frame, {role: column for role, column in taken.items() if role != "pmid" or key(column) == role})
+
+
+def _years(sheet: Sheet, columns: Sequence[str]) -> pl.Series:
+    """A paper without a year gets that of its date, if it has one."""
+    years = roles.text_of(sheet, None).cast(pl.Int32)
+    for column in columns:
+        text = roles.text_of(sheet, column)
+        years = years.fill_null(text.str.extract(r"(?:^|[^\d.]|\d\.\d+\.)((?:1[5-9]|20)\d\d)(?:\D|$)").cast(pl.Int32))
+        if years.has_nulls():
+            # Either order of day and month gives the same year.
+            years = years.fill_null(parse_dates(text.set(years.is_not_null(), None), sheet.name, "dmy").dt.year())
+    return years

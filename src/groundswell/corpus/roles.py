@@ -1,0 +1,79 @@
+"""Decide which column of a sheet plays which role."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from groundswell.corpus.names import PAPERS, POSTS, find, find_all, quoted
+from groundswell.corpus.options import ReadOptions
+from groundswell.corpus.sheet import SKIP, Kind, Sheet
+from groundswell.corpus.values import as_text, trimmed
+from groundswell.errors import GroundswellError
+
+
+def kind_of(sheet: Sheet, options: ReadOptions) -> Kind:
+    named, columns = options.named_columns(), sheet.table.columns
+    if sheet.kind:
+        return sheet.kind
+    if "text" in named:
+        return "posts"
+    if named.keys() & {"title", "abstract"} or find(columns, PAPERS["abstract"][:-1]):
+        return "papers"
+    scholarly = find(columns, [*PAPERS["doi"], *PAPERS["venue"], *PAPERS["year"][:4]])
+    has_post = find(columns, POSTS["text"][1 : POSTS["text"].index("title")])
+    return "papers" if scholarly and find(columns, PAPERS["title"]) and not has_post else "posts"
+
+
+def candidates(sheet: Sheet, usual: Mapping[str, Sequence[str]], options: ReadOptions) -> dict[str, list[str]]:
+    """For each role, the columns that may play it, best first."""
+    columns, named = sheet.table.columns, {}
+    for role, name in options.named_columns().items():
+        if role in usual and sheet.table.width:
+            if not (column := find(columns, [name])):
+                raise GroundswellError(
+                    f'{sheet.name}: no column "{name}" among {listed(sheet)}. Name one of these with --{role}-column.'
+                )
+            named[role] = column
+    free = [column for column in columns if column not in named.values()]
+    return {
+        role: [named[role]]
+        if role in named
+        else sorted(find_all(free, names), key=lambda it: _is_blank(sheet.table[it]))
+        for role, names in usual.items()
+    }
+
+
+def text_of(sheet: Sheet, column: str | None) -> pl.Series:
+    """A column's trimmed text, or nulls if there is no such column."""
+    if column is None:
+        return pl.Series(dtype=pl.String).extend_constant(None, sheet.table.height)
+    return trimmed(sheet.table[column])
+
+
+def exact_text_of(sheet: Sheet, column: str | None) -> pl.Series:
+    """The same, but with its padding, so that offsets into it hold for the user's own copy."""
+    if column is None:
+        return text_of(sheet, None)
+    text = as_text(sheet.table[column])
+    return text.set(text.str.contains(r"^\s*$").fill_null(False), None)
+
+
+def skip_reasons(sheet: Sheet) -> pl.Series:
+    return text_of(sheet, SKIP if SKIP in sheet.table.columns else None).alias(SKIP)
+
+
+def listed(sheet: Sheet) -> str:
+    return quoted([column for column in sheet.table.columns if column != SKIP])
+
+
+def missing(sheet: Sheet, role: str) -> GroundswellError:
+    """Suggests the column with the most words."""
+    wordiest = max(sheet.table, key=lambda it: as_text(it.head(200)).str.count_matches(r"\p{L}\b").sum()).name
+    return GroundswellError(
+        f"{sheet.name}: no {role} column among {listed(sheet)}. Name it with --{role}-column {shlex.quote(wordiest[:40])}."
+    )
+
+
+def _is_blank(values: pl.Series) -> bool:
+    return not (values != "").any() if values.dtype == pl.String else not values.count()

@@ -1,0 +1,80 @@
+"""Whatever a user passes, as one sheet for each file, frame or list."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import polars as pl
+
+from groundswell.corpus import limits
+from groundswell.corpus.formats import Reader
+from groundswell.corpus.names import key
+from groundswell.corpus.options import ReadOptions
+from groundswell.corpus.sheet import Sheet
+from groundswell.errors import GroundswellError
+
+
+class PandasFrame(Protocol):
+    @property
+    def iloc(self) -> Any: ...
+
+
+Source = str | Path | Sequence[Path] | Sequence[str | None] | pl.DataFrame | pl.LazyFrame | pl.Series | PandasFrame
+"""A string is a path, and `-` is standard input. A list of strings is texts; a list of paths is files."""
+
+
+def read_sheets(source: Source, options: ReadOptions, expected: Collection[str]) -> list[Sheet]:
+    """`expected` are the column names by which a header is told from a title above it."""
+    reader = Reader(options, frozenset(map(key, [*expected, *options.named_columns().values()])))
+    sheets = list(_sheets(source, reader))
+    for sheet in sheets:
+        for values in sheet.table:
+            if values.dtype == pl.String:
+                limits.check_record(sheet.name, values.to_frame().select(pl.first().str.len_bytes().max()).item() or 0)
+    return sheets
+
+
+def _sheets(source: Any, reader: Reader) -> Iterator[Sheet]:
+    if isinstance(source, str | os.PathLike):
+        if not (name := os.fspath(source)) or len(name) > 4096 or not name.isprintable():
+            raise GroundswellError("A single string must be the name of a file. Pass texts as a list of strings.")
+        yield from reader.path(Path(name).expanduser())
+    elif isinstance(source, pl.DataFrame | pl.LazyFrame):
+        yield Sheet("the frame", "frame", source.lazy().collect())
+    elif hasattr(source, "iloc") and hasattr(source, "columns"):
+        yield Sheet("the frame", "frame", _from_pandas(source))
+    elif isinstance(source, pl.Series):
+        yield Sheet("the list", "list", source.to_frame("text"))
+    elif isinstance(source, Iterable) and not isinstance(source, bytes | Mapping):
+        items = _pandas_values(source) if hasattr(source, "iloc") else list(source)
+        if items and all(isinstance(item, os.PathLike) for item in items):
+            for path in items:
+                yield from _sheets(path, reader)
+        else:
+            yield Sheet("the list", "list", _texts(items).to_frame())
+    else:
+        raise GroundswellError(f"Cannot read a {type(source).__name__}. Pass paths, a frame or a list of strings.")
+
+
+def _texts(items: list[Any]) -> pl.Series:
+    try:
+        return pl.Series("text", items, pl.String)
+    except (TypeError, UnicodeError):
+        texts = [None if item != item else item for item in items]  # NaN is how pandas spells None.
+        if not all(isinstance(text, str | None) for text in texts):
+            raise GroundswellError("A list must hold only strings or only paths. Pass records as a frame.") from None
+        return pl.Series("text", [text and text.encode(errors="replace").decode() for text in texts], pl.String)
+
+
+def _from_pandas(frame: Any) -> pl.DataFrame:
+    """By way of Python values, because `pl.from_pandas` needs PyArrow."""
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index()
+    if not frame.columns.is_unique:
+        raise GroundswellError("Two columns of the frame have the same name. Rename one.")
+    return pl.DataFrame([pl.Series(str(name), _pandas_values(values), strict=False) for name, values in frame.items()])
+
+
+def _pandas_values(values: Any) -> list[Any]:
+    return list(values.astype(object).where(values.notna(), None))

@@ -1,0 +1,22 @@
+"""Columns of any type as text."""
+
+import polars as pl
+
+
+def as_text(values: pl.Series) -> pl.Series:
+    """Nested values become JSON."""
+    if values.dtype.is_nested():
+        encoded = values.to_frame("v").to_struct(values.name).struct.json_encode()
+        return encoded.str.strip_prefix('{"v":').str.strip_suffix("}").replace("null", None)
+    if values.dtype == pl.Duration:
+        return values.dt.to_string("iso")
+    if values.dtype in (pl.Binary, pl.Object):
+        texts = [item.decode(errors="replace") if isinstance(item, bytes) else item for item in values]
+        return pl.Series(values.name, [None if text is None else str(text) for text in texts], pl.String)
+    return (values.fill_nan(None) if values.dtype.is_float() else values).cast(pl.String)
+
+
+def trimmed(values: pl.Series) -> pl.Series:
+    """Text without padding, null where blank. One missing value makes pandas hold 7 as 7.0, which is undone."""
+    text = as_text(values).str.strip_chars().replace("", None)
+    return text.str.strip_suffix(".0") if values.dtype.is_float() else text

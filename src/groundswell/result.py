@@ -1,0 +1,89 @@
+"""What the results of all jobs share: the record of the run, saving, and showing in a notebook."""
+
+import html
+import json
+import platform
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, is_dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from groundswell import report
+from groundswell.corpus import Corpus, write_table
+from groundswell.corpus.output_folder import paths_in, publish
+from groundswell.corpus.writing import check_format
+
+REPORT = "report.html"
+_PACKAGES = ("groundswell", "polars", "numpy", "onnxruntime")
+
+
+def run_record(job: str, corpus: Corpus, options: Mapping[str, Any], **facts: Any) -> dict[str, Any]:
+    """The content of run.json. Put every file that the job read in `options`: saving never replaces those."""
+    versions = {"python": platform.python_version(), **{package: version(package) for package in _PACKAGES}}
+    record = {"job": job, **corpus.account(), "options": dict(options), **facts, "versions": versions}
+    return dict(json.loads(json.dumps(record, default=_plain)))
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value) and not isinstance(value, type):
+        return asdict(value)
+    if isinstance(value, pl.DataFrame) or hasattr(value, "iloc"):
+        return f"a frame of {len(value)} rows"
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+@dataclass(frozen=True)
+class Result(ABC):
+    """Each job's result adds its tables as fields."""
+
+    run: dict[str, Any]
+
+    @abstractmethod
+    def tables(self) -> dict[str, pl.DataFrame]:
+        """The tables to write, by name."""
+
+    @abstractmethod
+    def page(self) -> report.Page:
+        """What the report shows."""
+
+    @abstractmethod
+    def summary(self) -> list[str]:
+        """The main findings, a line each."""
+
+    def write_extras(self, folder: Path) -> None:  # noqa: B027
+        """Write whatever else belongs to the result, such as a model, into an empty folder."""
+
+    def save(self, folder: str | Path, *, format: str = "csv") -> Path:
+        """Write the tables, report.html and run.json, and return the report's path."""
+        return self.save_files(folder, format=format)[REPORT]
+
+    def save_files(self, folder: str | Path, *, format: str = "csv", keep: Collection[Path] = ()) -> dict[str, Path]:
+        """Save, and return where each file went.
+
+        Earlier results are replaced. Inputs, paths in `keep`, and files that were changed or are not ours all stay, and
+        a new file that would take the name of one is numbered, as in to_label-2.csv.
+        """
+        check_format(format)
+        folder = Path(folder).expanduser()
+
+        def write(aside: Path) -> None:
+            for name, table in self.tables().items():
+                write_table(table, aside / f"{name}.{format}")
+            (aside / REPORT).write_text(report.render(self.page()), encoding="utf-8")
+            self.write_extras(aside)
+
+        inputs = [*keep, *paths_in([[entry["name"] for entry in self.run["inputs"]], self.run["options"]])]
+        return {name: folder / given for name, given in publish(folder, write, self.run, inputs).items()}
+
+    def _repr_html_(self) -> str:
+        page = html.escape(report.render(self.page()))
+        return (
+            f'<iframe srcdoc="{page}" sandbox="allow-scripts allow-popups allow-downloads" title="Groundswell report" '
+            'style="width:100%;height:720px;border:0"></iframe>'
+        )
