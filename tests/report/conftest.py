@@ -65,7 +65,7 @@ def sample_page(name="Acme"):
         sections=[Section(name, blocks, intro=name)],
         texts=Texts(posts, details=["author"], spans=spans),
         colours={name: "red"},
-        run={"inputs": [name], "read": 4, "skipped": {name: 2}, "model": name},
+        run={"inputs": [{"name": name}], "read": 4, "skipped": {name: 2}, "model": name},
     )
 
 

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from datetime import datetime
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import polars as pl
 
 from groundswell.report import Bars, Figure, Matrix, Scatter, Section, Table, Texts, Timeline
+from groundswell.result import Result
 
 HOSTILE = "</script><!--<img src=x onerror=alert(1)>\"'{{7*7}}\u2028\x01"
 COLUMNS, LINES, BARS, MATRIX, SCATTER, TABLE = range(6)
@@ -135,3 +137,12 @@ def test_thin_data_draws_without_a_fault(show, sample):
     tab = show(replace(sample(), sections=[Section("All", blocks)], texts=None, figures=[]))
     assert tab.locator("svg").count() == 15
     assert "NaN" not in tab.inner_html("main")
+
+
+def test_the_report_works_inside_a_notebook_frame(show, sample):
+    tab = show(sample())
+    tab.goto("about:blank")
+    tab.set_content(Result._repr_html_(SimpleNamespace(page=sample)))
+    frame = tab.frame_locator("iframe")
+    frame.locator("button.figure").click()
+    assert frame.locator("dialog .count").text_content() == "4 posts"

@@ -134,17 +134,18 @@ def test_the_footer_says_what_was_read_and_hides_folders(tmp_path):
     run = {
         "job": "events",
         "options": {"keywords": ["ddos", "outage"], "seeds": str(tmp_path / "seeds.csv"), "prior": None},
-        "inputs": [str(tmp_path / "posts.csv")],
+        "inputs": [{"name": str(tmp_path / "posts.csv"), "format": "csv"}],
+        "reading_notes": [f"{tmp_path / 'posts.csv'}: line 7 is damaged."],
         "read": 12345,
         "skipped": {"empty": 2, "duplicate": 1},
-        "unreadable": 0,
+        "unreadable": 1,
         "texts_cut": 3,
         "model": "encoder",
     }
-    assert footer(run) == [
-        ("Inputs", "posts.csv"),
-        ("Read", "12,345"),
-        ("Skipped", "empty: 2; duplicate: 1"),
+    assert footer(run, "posts") == [
+        ("Read", "12,345 posts from posts.csv"),
+        ("Skipped", "2 empty, 1 duplicate, 1 unreadable"),
+        ("Notes", "posts.csv: line 7 is damaged."),
         ("Model", "encoder"),
         ("Texts cut", "3"),
         ("Options", "keywords: ddos, outage; seeds: seeds.csv"),

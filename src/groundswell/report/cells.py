@@ -21,8 +21,9 @@ def plain(values: pl.Series, limit: int = 400) -> pl.Series:
         cell = pl.when(number.is_finite()).then(rounded)
     elif kind == pl.Boolean:
         cell = pl.when(cell).then(pl.lit("yes")).when(~cell).then(pl.lit("no"))
-    elif kind == pl.Datetime:
-        cell = cell.dt.strftime("%Y-%m-%d" if at_midnight(values) else "%Y-%m-%d %H:%M")
+    elif isinstance(kind, pl.Datetime):
+        clock = " %H:%M %Z" if kind.time_zone else " %H:%M"
+        cell = cell.dt.strftime("%Y-%m-%d" + ("" if at_midnight(values) else clock))
     elif kind == pl.List:
         cell = shorten(cell.cast(pl.List(pl.String)).list.join(", "), limit)
     elif not kind.is_integer() or (values.cast(pl.Float64).abs() >= _EXACT_IN_A_BROWSER).any():

@@ -37,9 +37,8 @@ class Evidence:
     lists: list[str]
 
 
-def gather(texts: Texts | None, marks: Sequence[pl.Series]) -> Evidence:
+def gather(texts: Texts, marks: Sequence[pl.Series]) -> Evidence:
     """`marks` has one series for each block, with a list of row numbers for each of its rows."""
-    texts = texts or Texts(pl.DataFrame(schema={"text": pl.String}))
     links = pl.concat([_links(lists, block) for block, lists in enumerate(marks)])
     if (links["row"] >= texts.frame.height).any():
         raise ValueError("Evidence names a row that is not among the page's texts.")

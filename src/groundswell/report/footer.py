@@ -6,20 +6,30 @@ from typing import Any
 
 from groundswell.report.cells import heading
 
-_FIRST = ("inputs", "read", "skipped", "unreadable", "model")
 _LAST = ("options", "versions")
-_SHOWN_ELSEWHERE = ("job", "notice")
+_SHOWN_ALREADY = ("job", "notice", "inputs", "read", "skipped", "unreadable", "reading_notes", "model")
 _MOST_ITEMS = 20
 
 
-def footer(run: Mapping[str, Any]) -> list[tuple[str, str]]:
+def footer(run: Mapping[str, Any], noun: str) -> list[tuple[str, str]]:
     """A heading and a line for each fact that the run recorded."""
-    facts = [name for name in run if name not in (*_FIRST, *_LAST, *_SHOWN_ELSEWHERE)]
-    lines = {name: _in_words(run.get(name)) for name in (*_FIRST, *facts, *_LAST)}
-    lines["skipped"] = lines["skipped"] or "nothing"
-    if not run.get("unreadable"):
-        del lines["unreadable"]
-    return [(heading(name), line) for name, line in lines.items() if line]
+    sources = _listed([PurePath(entry["name"]).name for entry in run.get("inputs", ())], ", ")
+    skipped = {**run.get("skipped", {}), "unreadable": run.get("unreadable")}
+    lines = {
+        "read": f"{run['read']:,} {noun} from {sources}" if sources else "",
+        "skipped": ", ".join(f"{count:,} {reason}" for reason, count in skipped.items() if count) or "nothing",
+        "notes": _listed(list(run.get("reading_notes", ())), " "),
+    }
+    facts = [name for name in run if name not in (*_SHOWN_ALREADY, *_LAST)]
+    lines |= {name: _in_words(run.get(name)) for name in ("model", *facts, *_LAST)}
+    return [(heading(name), _without_folders(line, run)) for name, line in lines.items() if line]
+
+
+def _without_folders(line: str, run: Mapping[str, Any]) -> str:
+    """A report gets passed on, and the folders on its maker's computer are nobody else's business."""
+    for entry in run.get("inputs", ()):
+        line = line.replace(entry["name"], PurePath(entry["name"]).name)
+    return line
 
 
 def _in_words(value: object, nested: bool = False) -> str:
@@ -35,7 +45,6 @@ def _in_words(value: object, nested: bool = False) -> str:
         return f"{value:,}" if abs(value) >= 10_000 else str(value)  # A year takes no comma.
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 1_000 else f"{value:.3g}"
-    # A report gets passed on, and the folders of its maker's computer are nobody else's business.
     path = PurePath(str(value))
     return "" if value is None else path.name if path.is_absolute() else str(value)
 

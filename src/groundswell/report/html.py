@@ -11,7 +11,7 @@ from groundswell.report.blocks import pack
 from groundswell.report.cells import json_array, json_object, json_value
 from groundswell.report.evidence import gather
 from groundswell.report.footer import footer
-from groundswell.report.page import Page
+from groundswell.report.page import Page, Texts
 
 _SCRIPTS = (
     "basics.js",
@@ -31,7 +31,8 @@ def render(page: Page) -> str:
     packed = pack([block for section in page.sections for block in section.blocks])
     behind_figures = [pl.Series([]) if figure.evidence is None else figure.evidence for figure in page.figures]
     figure_lists = pl.Series([rows.cast(pl.UInt32) for rows in behind_figures], dtype=pl.List(pl.UInt32))
-    evidence = gather(page.texts, [figure_lists, *(one.rows["evidence"] for one in packed)])
+    texts = page.texts or Texts(pl.DataFrame(schema={"text": pl.String}))
+    evidence = gather(texts, [figure_lists, *(one.rows["evidence"] for one in packed)])
     notices = [notice for notice in (page.run.get("notice"), page.notice) if notice]
     data = json_object(
         colours=json_value(dict(page.colours)),
@@ -51,7 +52,13 @@ def render(page: Page) -> str:
     )
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     return environment.from_string(_asset("page.html")).render(
-        page=page, notices=notices, footer=footer(page.run), policy=policy, data=data, script=script, style=style
+        page=page,
+        notices=notices,
+        footer=footer(page.run, texts.noun),
+        policy=policy,
+        data=data,
+        script=script,
+        style=style,
     )
 
 

@@ -43,7 +43,7 @@ function drawBars(plot) {
 /** White to blue as `share` goes to 1, and to red as it goes to -1. Lightness alone tells the size. */
 function shade(share) {
   const full = share < 0 ? [150, 55, 0] : [4, 68, 120];
-  const strength = 0.05 + 0.95 * Math.sqrt(Math.abs(share));
+  const strength = 0.05 + 0.95 * Math.abs(share) ** 0.75;
   return `rgb(${full.map((part) => Math.round(255 + (part - 255) * strength))})`;
 }
 
@@ -58,10 +58,11 @@ function drawMatrix(plot) {
   const left = Math.min(0.36 * plot.width, Math.max(most(down.map(textWidth)), textWidth(settings.row_label)) + 14);
   const longest = Math.min(plot.width < 500 ? 130 : 220, most(across.map(textWidth)));
   const upright = (longest + 10) * across.length < plot.width - left;
-  const overhang = upright ? 2 : 0.71 * longest;
+  const angle = upright ? 0 : plot.width < 500 ? 90 : 45;
+  const overhang = angle === 45 ? 0.71 * longest : 2;
   const width = Math.max(18, Math.min(upright ? longest + 60 : 72, (plot.width - left - overhang) / across.length));
   const height = Math.min(width, 34);
-  const top = plot.top + (settings.column_label ? 20 : 0) + (upright ? 24 : 0.71 * longest + 18);
+  const top = plot.top + (settings.column_label ? 20 : 0) + 20 + longest * Math.sin((angle * Math.PI) / 180);
   plot.width = Math.max(plot.width, Math.round(left + width * across.length + overhang));
 
   plot.text(settings.column_label, left, plot.top + 6, "start", { "font-weight": 600 });
@@ -69,7 +70,7 @@ function drawMatrix(plot) {
   down.forEach((name, line) => plot.text(shortened(name, left - 10), left - 8, top + (line + 0.5) * height, "end", { fill: INK }));
   across.forEach((name, column) => {
     const [x, y] = [left + (column + 0.5) * width, top - 10];
-    const transform = !upright && `rotate(-45 ${tidy(x)} ${tidy(y)})`;
+    const transform = !upright && `rotate(${-angle} ${tidy(x)} ${tidy(y)})`;
     plot.text(shortened(name, longest), x, y, upright ? "middle" : "start", { fill: INK, transform });
   });
   plot.bottom = top + down.length * height;
@@ -81,14 +82,15 @@ function drawMatrix(plot) {
 
   const known = rows.filter((row) => row.value !== null);
   const largest = most(known.map((row) => Math.abs(row.value))) || 1;
-  const brief = (value) => (settings.percent || Math.abs(value) >= 10 ? plot.format(value) : `${+value.toPrecision(2)}`);
+  const style = settings.percent ? "percent" : known.every((row) => Number.isInteger(row.value)) ? "count" : "decimal";
+  const brief = columnWriter(style, [largest]);
   const valuesFit = known.every((row) => textWidth(brief(row.value)) < width - 4);
   for (const row of known) {
     const [column, line] = [columns.get(row.column ?? ""), lines.get(row.row ?? "")];
     const [x, y, share] = [left + column * width, top + line * height, row.value / largest];
     plot.path(rectangle(x + 0.5, y + 0.5, width - 1, height - 1), { fill: shade(share) });
-    const ink = Math.abs(share) > 0.48 ? "#fff" : "#000";
-    if (valuesFit) plot.text(brief(row.value), x + width / 2, y + height / 2, "middle", { fill: ink });
+    const ink = Math.abs(share) > 0.62 ? "#fff" : "#000";
+    if (valuesFit && /[1-9]/.test(brief(row.value))) plot.text(brief(row.value), x + width / 2, y + height / 2, "middle", { fill: ink });
     plot.targets.push({ row, heading: `${row.row} → ${row.column}`, column, line, x, y, width, height });
   }
   drawShadeKey(plot, left, known.some((row) => row.value < 0) ? -1 : 0, largest);
@@ -112,12 +114,11 @@ function drawScatter(plot) {
   const [xs, ys] = [rows.map((row) => row.x), rows.map((row) => row.value)];
   plot.legend(true);
   const y = plot.valueAxis(ys, plot.width < 500 ? 260 : 340, 6);
-  const ticks = roundTicks(xs, Math.max(2, plot.width / 130));
+  const ticks = roundTicks(xs, Math.max(2, plot.width / 110), settings.percent);
   const x = linear(ticks[0], ticks.at(-1), plot.left + 6, plot.width - 10);
   plot.bottomAxis(ticks.map((tick) => [x(tick), plot.format(tick)]), settings.x_label);
   if (settings.diagonal) {
-    const heights = roundTicks(ys, 5);
-    const ends = [Math.max(ticks[0], heights[0]), Math.min(ticks.at(-1), heights.at(-1))];
+    const ends = [Math.max(ticks[0], plot.ticks[0]), Math.min(ticks.at(-1), plot.ticks.at(-1))];
     plot.rule(ends.map((end) => [x(end), y(end)]), SOFT, { "stroke-dasharray": "4 4" });
   }
   plot.targets = rows.map((row, place) => ({

@@ -47,7 +47,7 @@ function textItem([text, title, date, address, spans, ...values], words) {
   const spansIn = (field) => (spans ?? []).filter((span) => span[3] === field);
   const detail = (value, place) => {
     if (value === null || value === "") return null;
-    const written = typeof value === "number" && !Number.isInteger(value) ? number(value) : value;
+    const written = typeof value === "number" && !Number.isInteger(value) ? value.toFixed(2) : value;
     return html("span", {}, `${details[place]}: ${written}`);
   };
   return html("li", {},
@@ -66,7 +66,7 @@ function openEvidence(heading, lines, row) {
       html("div", {}, html("h2", { id: "evidence-title" }, heading), html("p", { class: "caption count" }, count)),
       action("Close", () => dialog.close())),
     lines.filter(Boolean).map((line) => html("p", {}, line)),
-    used.length > 0 && html("p", { class: "key" }, used.map((kind) => marked(kinds[kind], [kind], false))),
+    used.length > 0 && html("p", { class: "key" }, "Marked:", used.map((kind) => marked(kinds[kind], [kind], false))),
     !texts.length && html("p", {}, `These ${noun} did not fit in this file. They are in the tables saved with it.`),
     html("ol", {}, texts.map((text) => textItem(text, row.highlight ?? [])))));
   dialog.showModal();

@@ -29,11 +29,11 @@ function symbol(kind, x, y, r) {
 const linear = (low, high, from, to) => (value) => from + ((value - low) / (high - low || 1)) * (to - from);
 
 /** Round values that cover zero and all of `values`, in about `count` steps. */
-function roundTicks(values, count) {
+function roundTicks(values, count, areShares) {
   const known = values.filter((value) => value != null);
   // Shares that were rounded may add up to a hair over 1.
   const [low, high] = [Math.min(0, least(known)) * 0.9999, Math.max(0, most(known)) * 0.9999];
-  const rough = Math.max((high - low || 1) / count, known.every(Number.isInteger) && high - low > 1 ? 1 : 0);
+  const rough = Math.max((high - low || 1) / count, !areShares && known.every(Number.isInteger) ? 1 : 0);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough * 0.999);
   const first = Math.floor(low / step);
@@ -68,15 +68,16 @@ class Plot {
     this.node.append(svg("text", { ...place, fill: SOFT, ...attributes }, printable));
   }
 
-  /** Write a label at the first of `spots` (left edge, middle) where it covers no other. */
+  /** Write a label at the first of `spots` (left edge, middle) where it covers no other, if there is one. */
   label(content, spots) {
     const width = textWidth(content);
     const isClear = ([x, y]) => x >= 0 && x + width <= this.width
       && this.taken.every((box) => x > box.x + box.width + 4 || x + width + 4 < box.x || Math.abs(y - box.y) > box.reach);
     const [x, y] = spots.find(isClear) ?? [];
-    if (x === undefined) return;
+    if (x === undefined) return false;
     this.taken.push({ x, y, width, reach: 14 });
     this.text(content, x, y, "start", { fill: INK, stroke: "#fff", "stroke-width": 3, "paint-order": "stroke" });
+    return true;
   }
 
   legend(withSymbols) {
@@ -93,14 +94,14 @@ class Plot {
     if (named.length) this.top += 26;
   }
 
-  /** Draw the upright axis with its grid, set `left` and `bottom`, and return its scale. */
+  /** Draw the upright axis with its grid, set `ticks`, `left` and `bottom`, and return its scale. */
   valueAxis(values, height, headroom = 0) {
     if (this.settings.value_label) {
       this.text(shortened(this.settings.value_label, this.width), 0, this.top + 6);
       this.top += 18;
     }
     this.top += 8 + headroom;
-    const ticks = roundTicks(values, 5);
+    const ticks = (this.ticks = roundTicks(values, 6, this.settings.percent));
     this.left = most(ticks.map((tick) => textWidth(this.format(tick)))) + 10;
     this.bottom = this.top + height;
     const y = linear(ticks[0], ticks.at(-1), this.bottom, this.top);

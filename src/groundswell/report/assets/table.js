@@ -5,27 +5,19 @@ const MORE_ROWS = 100;
 const collator = new Intl.Collator("en", { numeric: true });
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
-/** How to write a column's values. Numbers in one column get the same decimals, so that they line up. */
-function cellWriter(style, values) {
-  const largest = most(values.map((value) => Math.abs(value))) * (style === "percent" ? 100 : 1);
-  const wanted = largest > 0 ? Math.max(0, Math.min(8, 2 - Math.floor(Math.log10(largest)))) : 0;
-  const decimals = style === "percent" ? Math.max(1, wanted - 1) : largest >= 0.1 ? Math.min(2, wanted) : wanted;
-  const fixed = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
-  const write = { count: whole, decimal: formatter(fixed), percent: formatter({ style: "percent", ...fixed }) }[style] ?? String;
-  return (value) => (value === null ? "" : write(value));
-}
-
 function tableView(settings, controls, allRows) {
   const columns = settings.headings.map(({ name, style }, place) => {
     const key = `cell${place}`;
     const numeric = !["text", "link"].includes(style);
     const values = allRows.map((row) => row[key]);
     const longest = most(values.map((value) => value?.length ?? 0));
-    const look = numeric ? "number" : longest <= 20 ? "short" : longest > 45 && "long";
-    return { name, style, key, numeric, look, write: cellWriter(style, numeric ? values : []) };
+    const look = numeric ? "number" : longest <= 22 ? "short" : longest > 45 ? "long" : "";
+    return { name, style, key, numeric, look, write: columnWriter(style, numeric ? values : []) };
   });
   // A row opens from its first text, or else from its first cell.
   const lead = columns.find((column) => column.style === "text") ?? columns[0];
+  lead.look += " lead";
+  const isWide = columns.length > 3 || columns.some((column) => column.look.includes("long"));
   let rows = [], shown = FIRST_ROWS, sorted = null, sign = 1;
 
   function matching() {
@@ -43,7 +35,8 @@ function tableView(settings, controls, allRows) {
     const cells = columns.map((column) => {
       const text = column.write(row[column.key]);
       const opener = row.total > 0 && column === lead && html("button", { type: "button" }, name);
-      return html("td", { class: column.look }, opener || (column.style === "link" && link(text)) || text);
+      return html("td", { class: column.look, "data-heading": column.name },
+        opener || (column.style === "link" && link(text)) || text || null);
     });
     const click = (event) => {
       const isSelecting = !event.target.closest("button") && getSelection().toString();
@@ -78,7 +71,8 @@ function tableView(settings, controls, allRows) {
   if (allRows.length > 5) controls.append(search);
   return {
     nodes: [
-      html("div", { class: "scroll" }, html("table", { "aria-label": settings.title }, html("thead", {}, html("tr", {}, headings)), body)),
+      html("div", { class: "scroll" },
+        html("table", { class: isWide && "wide", "aria-label": settings.title }, html("thead", {}, html("tr", {}, headings)), body)),
       html("div", { class: "under" }, status, more),
     ],
     show(picked) {

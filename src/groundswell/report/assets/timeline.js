@@ -101,14 +101,15 @@ function drawLines(plot, x, y, slot) {
 }
 
 function drawFlags(plot) {
-  const flagged = plot.targets.filter((target) => target.row.mark);
-  for (const { x, y, width } of flagged) {
-    plot.rule([[x + width / 2, plot.top - 4], [x + width / 2, y]], INK, { "stroke-dasharray": "2 3" });
-    plot.path(symbol(3, x + width / 2, y, 4.5), { fill: "#fff", stroke: INK, "stroke-width": 1.5 });
-  }
-  for (const { row, x, width } of flagged) {
-    const text = shortened(row.mark, Math.min(240, plot.width / 2));
-    const left = Math.max(0, Math.min(x + width / 2 - textWidth(text) / 2, plot.width - textWidth(text) - 1));
-    plot.label(text, [[left, plot.top - 12], [left, plot.top - 28]]);
+  const flagged = plot.targets.filter((target) => target.row.mark).sort((a, b) => a.y - b.y);
+  // Where labels crowd, the highest points keep theirs. The others have a tooltip.
+  const shown = flagged.map(({ row, x, y, width }) => {
+    const [middle, text] = [x + width / 2, shortened(row.mark, Math.min(280, 0.8 * plot.width))];
+    const left = Math.max(0, Math.min(middle - textWidth(text) / 2, plot.width - textWidth(text) - 1));
+    return { middle, y, labelled: plot.label(text, [[left, plot.top - 14], [left, plot.top - 30]]) };
+  });
+  for (const { middle, y, labelled } of shown) {
+    if (labelled) plot.rule([[middle, plot.top - 6], [middle, y]], INK, { "stroke-dasharray": "2 3" });
+    plot.path(symbol(3, middle, y, 4), { fill: "#fff", stroke: INK, "stroke-width": 1.5 });
   }
 }
