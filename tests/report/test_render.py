@@ -89,6 +89,8 @@ def test_a_long_timeline_keeps_its_latest_periods(monkeypatch, data_of):
         ([2001, 2003], ["2001", "2003"]),
         ([date(2001, 1, 1), date(2002, 1, 1)], ["2001", "2002"]),
         ([date(2021, 1, 1), date(2021, 4, 1)], ["January 2021", "April 2021"]),
+        ([date(2020 + n, 4, 1) for n in range(5)], [f"Q2 {2020 + n}" for n in range(5)]),
+        ([date(2021, 3, 1 + 7 * n) for n in range(5)], [f"Week of {1 + 7 * n} Mar 2021" for n in range(5)]),
         ([date(2021, 1, 1), None], ["1 Jan 2021"]),
         ([datetime(2021, 1, 5, tzinfo=UTC), datetime(2021, 1, 6, tzinfo=UTC)], ["5 Jan 2021", "6 Jan 2021"]),
         ([datetime(2021, 1, 5, 0), datetime(2021, 1, 5, 1)], ["5 Jan 2021, 00:00", "5 Jan 2021, 01:00"]),

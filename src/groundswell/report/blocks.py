@@ -68,7 +68,7 @@ def _prepare(block: Block) -> Packed:
     if isinstance(block, Timeline):
         settings["unit"], columns["period"], columns["label"] = _periods(data["period"])
     if "highlight" in data:
-        words = data["highlight"] if data["highlight"].dtype == pl.List else data["highlight"].reshape((-1, 1))
+        words = data.select(pl.concat_list("highlight")).to_series()
         columns["highlight"] = words.cast(pl.List(pl.String)).list.head(20)
     evidence = data.get_column("evidence", default=pl.Series([None] * data.height)).cast(pl.List(pl.UInt32))
     columns["total"] = data.get_column("evidence_total", default=evidence.list.len())
@@ -138,6 +138,10 @@ def _periods(periods: pl.Series) -> tuple[str, pl.Series, pl.Series]:
     days = periods.dt.date()
     if days.n_unique() > 1 and (days.dt.ordinal_day() == 1).all():
         return _periods(days.dt.year())
+    # A few days can all be Mondays by chance, and a few months can all open quarters.
+    many = days.n_unique() > 4
     if days.n_unique() > 1 and (days.dt.day() == 1).all():
-        return "month", days.dt.epoch("ms"), days.dt.strftime("%B %Y")
-    return "day", days.dt.epoch("ms"), days.dt.strftime("%-d %b %Y")
+        unit, label = ("quarter", "Q%q %Y") if many and (days.dt.month() % 3 == 1).all() else ("month", "%B %Y")
+    else:
+        unit, label = "day", "Week of %-d %b %Y" if many and (days.dt.weekday() == 1).all() else "%-d %b %Y"
+    return unit, days.dt.epoch("ms"), days.dt.strftime(label)

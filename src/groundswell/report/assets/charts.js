@@ -67,7 +67,9 @@ function drawMatrix(plot) {
 
   plot.text(settings.column_label, left, plot.top + 6, "start", { "font-weight": 600 });
   plot.text(shortened(settings.row_label, left - 10), left - 8, top - 12, "end", { "font-weight": 600 });
-  down.forEach((name, line) => plot.text(shortened(name, left - 10), left - 8, top + (line + 0.5) * height, "end", { fill: INK }));
+  down.forEach((name, line) => {
+    plot.text(shortened(name, left - 10), left - 8, top + (line + 0.5) * height, "end", { fill: INK });
+  });
   across.forEach((name, column) => {
     const [x, y] = [left + (column + 0.5) * width, top - 10];
     const transform = !upright && `rotate(${-angle} ${tidy(x)} ${tidy(y)})`;
@@ -90,7 +92,8 @@ function drawMatrix(plot) {
     const [x, y, share] = [left + column * width, top + line * height, row.value / largest];
     plot.path(rectangle(x + 0.5, y + 0.5, width - 1, height - 1), { fill: shade(share) });
     const ink = Math.abs(share) > 0.62 ? "#fff" : "#000";
-    if (valuesFit && /[1-9]/.test(brief(row.value))) plot.text(brief(row.value), x + width / 2, y + height / 2, "middle", { fill: ink });
+    const roundsToZero = !/[1-9]/.test(brief(row.value));
+    if (valuesFit && !roundsToZero) plot.text(brief(row.value), x + width / 2, y + height / 2, "middle", { fill: ink });
     plot.targets.push({ row, heading: `${row.row} → ${row.column}`, column, line, x, y, width, height });
   }
   drawShadeKey(plot, left, known.some((row) => row.value < 0) ? -1 : 0, largest);

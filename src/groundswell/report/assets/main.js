@@ -16,7 +16,7 @@ function chartView(settings, controls, allRows) {
       plot.text(settings.empty, 0, 20);
       plot.height = 40;
     }
-    fill(plot.node, { width: plot.width, height: Math.ceil(plot.height), viewBox: `0 0 ${plot.width} ${Math.ceil(plot.height)}` }, []);
+    plot.finish();
     frame.replaceChildren(html("div", makeReachable(plot), plot.node));
   }
 
@@ -53,7 +53,9 @@ function picker(label, groups, show) {
     show(best.rows);
   }
 
-  const search = html("input", { type: "search", placeholder: `Find among ${whole(picks.length)}`, "aria-label": `Find: ${label}`, input: narrow });
+  const search = html("input", {
+    type: "search", placeholder: `Find among ${whole(picks.length)}`, "aria-label": `Find: ${label}`, input: narrow,
+  });
   return [html("label", {}, label, list), ...(picks.length > PICKS_WITHOUT_SEARCH ? [search, status] : [])];
 }
 

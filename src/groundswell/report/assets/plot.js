@@ -54,6 +54,11 @@ class Plot {
     this.format = settings.percent ? percent : number;
   }
 
+  finish() {
+    const [width, height] = [this.width, Math.ceil(this.height)];
+    fill(this.node, { width, height, viewBox: `0 0 ${width} ${height}` }, []);
+  }
+
   path(d, attributes) {
     if (d) this.node.append(svg("path", { d, ...attributes }));
   }

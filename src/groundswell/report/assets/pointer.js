@@ -1,5 +1,6 @@
 // Reaching a chart's marks by mouse, touch or keyboard. The nearest mark answers, so thin bars are easy to hit.
 
+const ARROWS = { ArrowLeft: ["column", -1], ArrowRight: ["column", 1], ArrowUp: ["line", -1], ArrowDown: ["line", 1] };
 const tip = document.body.appendChild(html("div", { class: "tip", role: "status" }));
 const hideTip = () => tip.replaceChildren();
 addEventListener("wheel", hideTip, { passive: true });
@@ -33,7 +34,7 @@ function nearest(plot, event) {
 function neighbour(targets, from, key) {
   if (key === "Home") return minBy(targets, (target) => target.column * 1e4 + target.line);
   if (key === "End") return minBy(targets, (target) => -target.column * 1e4 - target.line);
-  const [axis, sign] = { ArrowLeft: ["column", -1], ArrowRight: ["column", 1], ArrowUp: ["line", -1], ArrowDown: ["line", 1] }[key];
+  const [axis, sign] = ARROWS[key];
   const ahead = targets.filter((target) => Math.sign(target[axis] - from[axis]) === sign);
   return minBy(ahead, (target) => 1e4 * Math.abs(target.column - from.column) + Math.abs(target.line - from.line)) ?? from;
 }

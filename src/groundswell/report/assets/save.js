@@ -3,14 +3,17 @@
 function standalone(plot) {
   const title = [plot.settings.title, plot.rows[0].pick].filter(Boolean).join(": ");
   const margin = 16;
+  const bold = { fill: INK, "font-size": 15, "font-weight": 600 };
   const top = margin + 28 + 18 * report.notices.length;
   const [width, height] = [plot.width + 2 * margin, Math.ceil(top + plot.height + margin)];
   const sheet = new Plot({}, [], width);
   sheet.path(rectangle(0, 0, width, height), { fill: "#fff" });
-  sheet.text(shortened(title, 0.72 * plot.width), margin, margin + 8, "start", { fill: INK, "font-size": 15, "font-weight": 600 });
+  sheet.text(shortened(title, 0.72 * plot.width), margin, margin + 8, "start", bold);
   report.notices.forEach((notice, line) => sheet.text(shortened(notice, plot.width), margin, margin + 30 + 18 * line));
   const shapes = [...plot.node.children].filter((shape) => !shape.matches(".cursor")).map((shape) => shape.cloneNode(true));
-  fill(sheet.node, { width, height, viewBox: `0 0 ${width} ${height}` }, [svg("g", { transform: `translate(${margin} ${top})` }, shapes)]);
+  sheet.node.append(svg("g", { transform: `translate(${margin} ${top})` }, shapes));
+  sheet.height = height;
+  sheet.finish();
   const name = title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60).replace(/^-|-$/g, "") || "chart";
   return { name, width, height, source: new XMLSerializer().serializeToString(sheet.node) };
 }

@@ -62,7 +62,9 @@ function tableView(settings, controls, allRows) {
     refresh(shown);
   }
 
-  const search = html("input", { type: "search", placeholder: "Search", "aria-label": `Search ${settings.title}`, input: () => refresh() });
+  const search = html("input", {
+    type: "search", placeholder: "Search", "aria-label": `Search ${settings.title}`, input: () => refresh(),
+  });
   const headings = columns.map((column, place) => html("th", { scope: "col", class: column.numeric && "number" },
     html("button", { type: "button", click: () => sortBy(column, headings[place]) }, column.name)));
   const body = html("tbody");
@@ -72,7 +74,8 @@ function tableView(settings, controls, allRows) {
   return {
     nodes: [
       html("div", { class: "scroll" },
-        html("table", { class: isWide && "wide", "aria-label": settings.title }, html("thead", {}, html("tr", {}, headings)), body)),
+        html("table", { class: isWide && "wide", "aria-label": settings.title },
+          html("thead", {}, html("tr", {}, headings)), body)),
       html("div", { class: "under" }, status, more),
     ],
     show(picked) {

@@ -19,7 +19,7 @@ function timeTicks(low, high, unit, count) {
     return multiples(step, low, high).map((year) => [year, `${year}`]);
   }
   const rough = (high - low) / count;
-  const lengths = { hour: [1, 3, 6, 12, 24, 48, 168, 336], day: [24, 48, 168, 336], month: [] }[unit];
+  const lengths = { hour: [1, 3, 6, 12, 24, 48, 168, 336], day: [24, 48, 168, 336], month: [], quarter: [] }[unit];
   const hours = lengths.find((length) => length * HOUR >= rough);
   if (hours) {
     const monday = 4 * DAY;
@@ -49,7 +49,7 @@ function drawTimeline(plot) {
   const periods = distinct(rows.map((row) => row.period)).sort((a, b) => a - b);
   const [first, last] = [periods[0], periods.at(-1)];
   const gap = least(periods.slice(1).map((period, place) => period - periods[place]));
-  const step = Math.min(gap, { year: 1, month: MONTH, day: 7 * DAY, hour: HOUR }[settings.unit]);
+  const step = Math.min(gap, { year: 1, quarter: 3 * MONTH, month: MONTH, day: 7 * DAY, hour: HOUR }[settings.unit]);
   const x = linear(first - step / 2, last + step / 2, plot.left + 2, plot.width - 2);
   const slot = x(first + step) - x(first);
 
