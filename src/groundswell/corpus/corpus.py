@@ -8,8 +8,8 @@ from typing import Any
 import polars as pl
 
 from groundswell.corpus.names import find, free_name, key, quoted
-from groundswell.corpus.sheet import SKIP, Kind, Sheet
-from groundswell.corpus.values import as_text
+from groundswell.corpus.sheet import CATALOGUE_ID, SKIP, Kind, Sheet
+from groundswell.corpus.values import concatenated
 from groundswell.errors import GroundswellError
 
 PART = "__part"
@@ -101,7 +101,7 @@ def stack(parts: Sequence[Part], absorbed: Collection[str]) -> tuple[pl.DataFram
     for number, part in enumerate(parts):
         roles = {column: role for role, column in reversed(part.taken.items())}
         columns = {values.name: values for values in part.frame}
-        for values in part.sheet.table.drop(SKIP, strict=False):
+        for values in part.sheet.table.drop(SKIP, CATALOGUE_ID, strict=False):
             role = roles.get(values.name)
             if role and (role in absorbed or values.name.casefold() == role):
                 name = role
@@ -110,20 +110,11 @@ def stack(parts: Sequence[Part], absorbed: Collection[str]) -> tuple[pl.DataFram
                 name = name if name not in columns and name.casefold() not in columns else free_name(name, columns)
                 columns[name] = values
             input_names[values.name] = name
-            if role not in absorbed:
+            # A format's mapping makes columns for the roles, but those are not the user's.
+            if role not in absorbed and not (part.sheet.fields and (role or not values.count())):
                 own[name] = True
         frames.append(pl.DataFrame(columns).with_columns(pl.lit(number, pl.UInt32).alias(PART)))
     return concatenated(frames), list(own), input_names
-
-
-def concatenated(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    """A column whose type differs from file to file becomes text."""
-    dtypes: dict[str, set[pl.DataType]] = {}
-    for frame in frames:
-        for name, dtype in frame.schema.items():
-            dtypes.setdefault(name, set()).add(dtype)
-    alike = [pl.DataFrame([as_text(it) if len(dtypes[it.name]) > 1 else it for it in frame]) for frame in frames]
-    return pl.concat(alike, how="diagonal")
 
 
 def row_ids(frame: pl.DataFrame) -> pl.Expr:
@@ -147,7 +138,7 @@ def describe(parts: Sequence[Part]) -> tuple[list[dict[str, Any]], list[str]]:
                 "columns": _fields(part.taken, sheet.fields),
                 "records": sheet.table.height,
                 "unreadable": len(sheet.unreadable),
-                "unreadable_lines": sheet.unreadable[:_LINES_LISTED],
+                f"unreadable_{sheet.unit}s": sheet.unreadable[:_LINES_LISTED],
             }
         )
         notes += [f"{sheet.name}: {note}" for note in (*damage(sheet), *sheet.notes, *part.notes)]
@@ -158,8 +149,8 @@ def damage(sheet: Sheet) -> list[str]:
     lines = sheet.unreadable
     if len(lines) > 1:
         listed = ", ".join(map(str, lines[:5])) + (" and more" if len(lines) > 5 else "")
-        return [f"{len(lines):,} damaged records could not be read, on lines {listed}."]
-    return [f"a damaged record could not be read, on line {line}." for line in lines]
+        return [f"{len(lines):,} damaged records could not be read, at {sheet.unit}s {listed}."]
+    return [f"a damaged record could not be read, at {sheet.unit} {line}." for line in lines]
 
 
 def _fields(taken: Mapping[str, str], fields: Mapping[str, str]) -> dict[str, str]:

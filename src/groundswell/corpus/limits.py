@@ -6,7 +6,9 @@ MIB = 2**20
 FILE_BYTES = 4096 * MIB
 RECORD_BYTES = 16 * MIB
 COLUMNS = 5000
-SHEET_CELLS = 100_000_000
+CELLS = 500_000_000
+SHEET_CELLS = 50_000_000
+NESTING = 250
 # Text seldom packs better than 30 to 1. Small files are exempt, because repetitive ones do no harm.
 PACKING_RATIO = 200
 PACKING_EXEMPT_BYTES = 256 * MIB
@@ -31,5 +33,10 @@ def check_width(name: str, columns: int) -> None:
         raise GroundswellError(f"{name}: has more than {COLUMNS:,} columns. Keep only those that you need.")
 
 
+def check_cells(name: str, cells: int, most: int = CELLS) -> None:
+    if cells > most:
+        raise GroundswellError(f"{name}: its table spans more than {most:,} cells. Split it, or drop some columns.")
+
+
 def too_deep(name: str) -> GroundswellError:
-    return GroundswellError(f"{name}: a record is nested hundreds of levels deep. Remove or flatten it.")
+    return GroundswellError(f"{name}: a record is nested more than {NESTING} levels deep. Remove or flatten it.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from groundswell.corpus.corpus import PART
+from groundswell.corpus.sheet import CATALOGUE_ID
 
 SPARE_ID = "__spare_id"
 """The column with an id for each paper that came without one."""
@@ -15,7 +16,7 @@ _DISTINCTIVE_TITLE = 20
 
 def merged(papers: pl.DataFrame) -> pl.DataFrame:
     """One row a paper, with a unique id. The fullest record leads, and the others fill its gaps."""
-    columns = [name for name in papers.columns if name not in (PART, SPARE_ID)]
+    columns = [name for name in papers.columns if name not in (PART, SPARE_ID, CATALOGUE_ID)]
     papers = papers.with_columns(_groups(papers).alias(_GROUP), pl.coalesce("id", SPARE_ID).alias(_GIVEN))
     several = pl.col(_GROUP).is_duplicated()
     length = pl.sum_horizontal(pl.col("title", "abstract", "full_text").str.len_chars())
@@ -58,13 +59,13 @@ def _groups(papers: pl.DataFrame) -> pl.Series:
 def _matches(papers: pl.DataFrame) -> Iterator[list[int]]:
     """Sets of rows that agree in a way that two different papers would not."""
     letters = pl.col("title").str.normalize("NFKD").str.to_lowercase().str.replace_all(r"</?\w+>|[^\p{L}\d]", "")
-    keys = papers.select(PART, "id", "doi", "pmid", "year", "abstract", title=letters).with_row_index(_ROW)
+    keys = papers.select(PART, "id", "doi", CATALOGUE_ID, "year", "abstract", title=letters).with_row_index(_ROW)
     title, text = pl.col("title"), pl.coalesce("title", "abstract")
     rules = [
         # One file can give the DOI of a whole volume to many papers, or hold many called "Editorial".
         (["doi"], title.n_unique().over(PART, "doi") == 1),
         (["doi", title], pl.lit(True)),
-        (["pmid"], pl.lit(True)),
+        ([CATALOGUE_ID], pl.lit(True)),
         (["id", text], pl.lit(True)),
         ([title, "year"], (title.str.len_chars() >= _DISTINCTIVE_TITLE) & (pl.len().over(PART, "title", "year") == 1)),
         ([title, "abstract", pl.col("year").fill_null(0)], pl.col("id").is_null()),

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 
+@lru_cache(maxsize=4096)
 def key(name: str) -> str:
     """A name without its case, padding and punctuation."""
     return re.sub(r"[\W_]+", "", name.casefold()) or name
@@ -57,13 +59,17 @@ PAPERS = _names(
     title="title ti article_title document_title paper_title item_title primary_title display_name",
     abstract="abstract ab abstract_note abstract_text paper_abstract abstract_inverted_index summary",
     full_text="full_text body_text paper_text",
-    year="year py publication_year pub_year year_published publication_date date_published published issued date",
+    year="year py publication_year pub_year year_published publication_date date_published published issued date ey",
     venue="venue so source_title journal publication_title journal_book container_title booktitle conference "
     "primary_location.source.display_name",
     doi="doi di item_doi",
     first_author="first_author au authors author author_s author_names authorships.author.display_name",
-    volume="volume vl journal_volume",
+    volume="volume vl journal_volume biblio.volume",
     page="page bp page_start start_page first_page biblio.first_page pages pagination",
     references="references cr cited_references referenced_works internal_references reference_ids",
-    pmid="pmid pm pubmed_id ids.pmid",
 )
+
+PUBMED_ID = ["pmid", "pm", "pubmed_id", "ids.pmid"]
+
+DELETED = ["[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]"]
+"""What Reddit leaves where a text was."""

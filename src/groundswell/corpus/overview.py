@@ -3,6 +3,8 @@
 from itertools import chain
 from typing import Any
 
+import polars as pl
+
 from groundswell.corpus.names import PAPERS, POSTS
 from groundswell.corpus.options import ReadOptions
 from groundswell.corpus.papers import papers_from
@@ -22,31 +24,26 @@ def inspect(source: Source, *, read: ReadOptions | None = None) -> dict[str, Any
     corpus = posts_from(sheets, options) if kind == "posts" else papers_from(sheets, options)
     if not corpus.skipped:
         corpus.usable()
-    when, what = ("date", "text") if kind == "posts" else ("year", "title")
-    frame = corpus.frame
-    known = frame[when].drop_nulls().sort()
+    frame, what = corpus.frame, "text" if kind == "posts" else "title"
     if kind == "posts":
-        known, dates = (
-            values.dt.to_string("%Y-%m-%dT%H:%M:%SZ")
-            for values in (known.gather([0, -1] if len(known) else []), frame[when].head(100))
-        )
+        when = frame["date"].dt.to_string("%Y-%m-%dT%H:%M:%SZ" if corpus.dates_have_times else "%Y-%m-%d")
         facts = {"reposts": frame["is_repost"].sum()}
     else:
-        dates = frame[when].head(100)
+        when = frame["year"]
         facts = {
             "with_abstract": (frame["abstract"] != "").sum(),
             "with_references": (frame["references"].list.len() > 0).sum(),
         }
-    first = frame.head(100).select("id", dates, frame[what].head(100).str.head(_SAMPLE_CHARACTERS)).drop_nulls(what)
+    first = frame.select("id", when, what).drop_nulls(what).head(_SAMPLES)
     return {
         "kind": kind,
         "format": ", ".join(dict.fromkeys(entry["format"] for entry in corpus.inputs)),
         "columns": {role: name for entry in reversed(corpus.inputs) for role, name in entry["columns"].items()},
         "own_columns": corpus.own_columns,
         **corpus.account(),
-        "dated": frame[when].count(),
-        "first": known.first(),
-        "last": known.last(),
+        "dated": when.count(),
+        "first": when.min(),
+        "last": when.max(),
         **facts,
-        "sample": first.head(_SAMPLES).to_dicts(),
+        "sample": first.with_columns(pl.col(what).str.head(_SAMPLE_CHARACTERS)).to_dicts(),
     }

@@ -9,10 +9,10 @@ from groundswell.corpus import roles
 from groundswell.corpus.corpus import Corpus, Part, count_reasons, describe, row_ids, stack
 from groundswell.corpus.dates import parse_dates
 from groundswell.corpus.merging import SPARE_ID, merged
-from groundswell.corpus.names import PAPERS, find, key
+from groundswell.corpus.names import PAPERS, PUBMED_ID, find
 from groundswell.corpus.options import ReadOptions
 from groundswell.corpus.paper_fields import abstracts, first_authors, split_references
-from groundswell.corpus.sheet import SKIP, Sheet
+from groundswell.corpus.sheet import CATALOGUE_ID, SKIP, Sheet
 from groundswell.corpus.sources import Source, read_sheets
 from groundswell.errors import GroundswellError
 
@@ -35,8 +35,6 @@ def papers_from(sheets: Sequence[Sheet], options: ReadOptions) -> Corpus:
     frame = frame.filter(pl.col(SKIP).is_null()).drop(SKIP)
     papers = merged(frame).with_columns(pl.col(_TEXTS).fill_null(""))
     reasons += ["duplicate"] * (frame.height - papers.height)
-    if "pmid" not in input_names.values():
-        papers = papers.drop("pmid")
     return Corpus("papers", papers, own, count_reasons(reasons), *describe(parts), input_names)
 
 
@@ -61,12 +59,17 @@ def _part(sheet: Sheet, options: ReadOptions) -> Part:
         doi=pl.col("doi").str.extract(r"\b(10\.\d{4,9}/\S+)").str.to_lowercase(),
         first_author=first_authors(frame["first_author"]),
         page=pl.col("page").str.extract(r"^(\w+)"),
-        pmid=pl.col("pmid").str.extract(r"([1-9]\d*)"),
         references=split_references(references),
     )
     empty = pl.when(pl.all_horizontal(pl.col(_TEXTS).is_null())).then(pl.lit("empty"))
     frame = frame.with_columns(roles.skip_reasons(sheet)).select(*PAPERS, pl.coalesce(SKIP, empty))
-    return Part(sheet, frame, {role: column for role, column in taken.items() if role != "pmid" or key(column) == role})
+    return Part(sheet, frame.with_columns(_catalogue_ids(sheet)), taken)
+
+
+def _catalogue_ids(sheet: Sheet) -> pl.Series:
+    given = roles.text_of(sheet, CATALOGUE_ID if CATALOGUE_ID in sheet.table.columns else None)
+    pubmed = roles.text_of(sheet, find(sheet.table.columns, PUBMED_ID))
+    return given.fill_null("pubmed:" + pubmed.str.extract(r"([1-9]\d*)")).alias(CATALOGUE_ID)
 
 
 def _years(sheet: Sheet, columns: Sequence[str]) -> pl.Series:

@@ -8,7 +8,7 @@ import polars as pl
 from groundswell.corpus import roles
 from groundswell.corpus.corpus import PART, Corpus, Part, count_reasons, describe, row_ids, stack
 from groundswell.corpus.dates import CLOCK_ONLY, UTC, parse_dates
-from groundswell.corpus.names import PAPERS, POSTS, find, key
+from groundswell.corpus.names import DELETED, PAPERS, POSTS, find, key
 from groundswell.corpus.options import ReadOptions
 from groundswell.corpus.reposts import REPOST, completed
 from groundswell.corpus.sheet import SKIP, Sheet
@@ -16,7 +16,6 @@ from groundswell.corpus.sources import Source, read_sheets
 from groundswell.corpus.values import as_text
 from groundswell.errors import GroundswellError
 
-_DELETED = ["[deleted]", "[removed]"]
 _PRIVATE = ["private", "direct"]
 _FALSE = ["false", "no", "n", "f", "0", "0.0", "na", "nan", "none", "null"]
 
@@ -80,7 +79,7 @@ def _part(sheet: Sheet, options: ReadOptions) -> Part:
         **{
             SKIP: pl.coalesce(
                 SKIP,
-                pl.when(text.is_in(_DELETED)).then(pl.lit("deleted")),
+                pl.when(text.is_in(DELETED)).then(pl.lit("deleted")),
                 pl.when(pl.lit(visibility).is_in(_PRIVATE)).then(pl.lit("private")),
             )
         },
@@ -95,7 +94,7 @@ def _text(sheet: Sheet, column: str | None, options: ReadOptions) -> pl.Series:
     # A table of Reddit submissions, where most have only a title.
     both = pl.DataFrame({"title": roles.text_of(sheet, title), "body": roles.text_of(sheet, column)})
     return both.select(
-        pl.concat_str("title", pl.col("body").replace(_DELETED, None), separator="\n\n", ignore_nulls=True)
+        pl.concat_str("title", pl.col("body").replace(DELETED, None), separator="\n\n", ignore_nulls=True)
     ).to_series()
 
 
@@ -111,10 +110,8 @@ def _dates(sheet: Sheet, columns: Sequence[str], options: ReadOptions) -> tuple[
                 f'{sheet.name}: "{column}" holds no dates, but values such as "{bad[0][:40]}". '
                 "Name another column with --date-column."
             )
-        note = [
-            f'"{column}" is not a date in {len(bad):,} of {len(dates):,} posts, as in "{value[:40]}". These have no date.'
-            for value in bad.head(1)
-        ]
+        share = f"{len(bad):,} of {len(dates):,} posts"
+        note = [f'{share} have no date, as "{column}" holds values such as "{value[:40]}".' for value in bad.head(1)]
         if dates.count():
             return dates, column, note
         notes = notes or note

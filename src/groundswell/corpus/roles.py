@@ -7,7 +7,7 @@ import polars as pl
 
 from groundswell.corpus.names import PAPERS, POSTS, find, find_all, quoted
 from groundswell.corpus.options import ReadOptions
-from groundswell.corpus.sheet import SKIP, Kind, Sheet
+from groundswell.corpus.sheet import CATALOGUE_ID, SKIP, Kind, Sheet
 from groundswell.corpus.values import as_text, trimmed
 from groundswell.errors import GroundswellError
 
@@ -18,11 +18,12 @@ def kind_of(sheet: Sheet, options: ReadOptions) -> Kind:
         return sheet.kind
     if "text" in named:
         return "posts"
-    if named.keys() & {"title", "abstract"} or find(columns, PAPERS["abstract"][:-1]):
+    has_title = find(columns, PAPERS["title"])
+    has_post = find(columns, POSTS["text"][1 : POSTS["text"].index("title")])
+    if named.keys() & {"title", "abstract"} or (find(columns, PAPERS["abstract"][:-1]) and (has_title or not has_post)):
         return "papers"
     scholarly = find(columns, [*PAPERS["doi"], *PAPERS["venue"], *PAPERS["year"][:4]])
-    has_post = find(columns, POSTS["text"][1 : POSTS["text"].index("title")])
-    return "papers" if scholarly and find(columns, PAPERS["title"]) and not has_post else "posts"
+    return "papers" if scholarly and has_title and not has_post else "posts"
 
 
 def candidates(sheet: Sheet, usual: Mapping[str, Sequence[str]], options: ReadOptions) -> dict[str, list[str]]:
@@ -35,6 +36,8 @@ def candidates(sheet: Sheet, usual: Mapping[str, Sequence[str]], options: ReadOp
                     f'{sheet.name}: no column "{name}" among {listed(sheet)}. Name one of these with --{role}-column.'
                 )
             named[role] = column
+    if sheet.fields:  # A format's mapping has named each column for its role.
+        usual = {role: [role] for role in usual}
     free = [column for column in columns if column not in named.values()]
     return {
         role: [named[role]]
@@ -64,15 +67,14 @@ def skip_reasons(sheet: Sheet) -> pl.Series:
 
 
 def listed(sheet: Sheet) -> str:
-    return quoted([column for column in sheet.table.columns if column != SKIP])
+    return quoted([column for column in sheet.table.columns if column not in (SKIP, CATALOGUE_ID)])
 
 
 def missing(sheet: Sheet, role: str) -> GroundswellError:
     """Suggests the column with the most words."""
     wordiest = max(sheet.table, key=lambda it: as_text(it.head(200)).str.count_matches(r"\p{L}\b").sum()).name
-    return GroundswellError(
-        f"{sheet.name}: no {role} column among {listed(sheet)}. Name it with --{role}-column {shlex.quote(wordiest[:40])}."
-    )
+    option = f"--{role}-column {shlex.quote(wordiest[:40])}"
+    return GroundswellError(f"{sheet.name}: no {role} column among {listed(sheet)}. Name it with {option}.")
 
 
 def _is_blank(values: pl.Series) -> bool:

@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, Literal
 
 import polars as pl
+
+from groundswell.corpus import limits
+from groundswell.corpus.values import concatenated
 
 Kind = Literal["posts", "papers"]
 Row = dict[str, Any]
@@ -12,7 +16,10 @@ Row = dict[str, Any]
 SKIP = "__skip"
 """The column in which a format gives its reason to leave a record out."""
 
-_NOT_TEXT: dict[str, Any] = {"is_repost": pl.Boolean, "references": pl.List(pl.String)}
+CATALOGUE_ID = "__catalogue_id"
+"""The column in which a format gives an id that means the same paper in every file."""
+
+_BATCH = 20_000
 
 
 @dataclass(frozen=True)
@@ -25,17 +32,28 @@ class Sheet:
     fields: Mapping[str, str] = field(default_factory=dict)
     """For a format that is mapped onto columns, the fields behind each."""
     unreadable: list[int] = field(default_factory=list)
-    """The lines on which damaged records start."""
+    """Where damaged records start, counted in `unit`s."""
     notes: list[str] = field(default_factory=list)
+    unit: str = "line"
 
 
 def table_of(rows: Iterable[Row]) -> pl.DataFrame:
-    """A table from the rows that a format's mapping made."""
-    rows = list(rows)
-    columns = []
-    for name in dict.fromkeys(name for row in rows for name in row):
-        values = [row.get(name) for row in rows]
-        if name not in _NOT_TEXT:
-            values = [None if value is None or value == "" else str(value) for value in values]
-        columns.append(pl.Series(name, values, _NOT_TEXT.get(name, pl.String)))
-    return pl.DataFrame(columns)
+    """A table from the rows that a format's mapping made. Values become text, or lists of text."""
+    rows, frames = iter(rows), []
+    while batch := list(islice(rows, _BATCH)):
+        names = dict.fromkeys(name for row in batch for name in row)
+        limits.check_width("A JSON export", len(names))
+        frames.append(pl.DataFrame([_column(name, [row.get(name) for row in batch]) for name in names]))
+    return concatenated(frames) if frames else pl.DataFrame()
+
+
+def _column(name: str, values: list[Any]) -> pl.Series:
+    if name == "references" and not any(isinstance(value, str) for value in values):
+        lists = [[str(item) for item in value if item] if isinstance(value, list) else [] for value in values]
+        return pl.Series(name, lists, pl.List(pl.String))
+    texts = [value or None if type(value) is str else _spelled(value) for value in values]
+    return pl.Series(name, texts, pl.String)
+
+
+def _spelled(value: Any) -> str | None:
+    return None if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,5 +1,7 @@
 """Columns of any type as text."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 
@@ -20,3 +22,13 @@ def trimmed(values: pl.Series) -> pl.Series:
     """Text without padding, null where blank. One missing value makes pandas hold 7 as 7.0, which is undone."""
     text = as_text(values).str.strip_chars().replace("", None)
     return text.str.strip_suffix(".0") if values.dtype.is_float() else text
+
+
+def concatenated(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """A column whose type differs from file to file becomes text."""
+    dtypes: dict[str, set[pl.DataType]] = {}
+    for frame in frames:
+        for name, dtype in frame.schema.items():
+            dtypes.setdefault(name, set()).add(dtype)
+    alike = [pl.DataFrame([as_text(it) if len(dtypes[it.name]) > 1 else it for it in frame]) for frame in frames]
+    return pl.concat(alike, how="diagonal")

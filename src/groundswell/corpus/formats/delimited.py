@@ -19,6 +19,7 @@ from groundswell.errors import GroundswellError
 _SEPARATORS = ",\t;|"
 _SAMPLE_BYTES = 2**18
 _REREADS = 10
+_TOO_WIDE_FOR_ONE_CELL = 3
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ def read_delimited(name: str, data: bytes, expected: Collection[str]) -> Sheet:
     quoted = not (layout.separator == "\t" and {"PT", "TI", "UT"} <= set(layout.header))
     unreadable: list[int] = []
     table = _read_regular(body, layout, quoted)
+    if table is None and layout.separator == "\t" and _has_a_record_a_line(body, layout):
+        table = _read_regular(body, layout, quoted=False)
     if table is None:
         rows = list(_mended_rows(name, body.decode().split("\n"), layout, quoted, unreadable))
         table = pl.DataFrame(rows, _schema(layout), orient="row")
@@ -58,7 +61,7 @@ def _layout(sample: str, separator: str, expected: Collection[str]) -> _Layout:
     rows, ends = zip(*((row, reader.line_num) for row in islice(reader, ROWS_SEARCHED)), strict=True)
     position = find_header(rows, expected)
     header = rows[position] or [""]
-    widths = [len(row) == len(header) for row in rows[position + 1 :] if row]
+    widths = [len(row) >= len(header) and not any(row[len(header) :]) for row in rows[position + 1 :] if row]
     regular = sum(widths) / max(len(widths), 1)
     return _Layout(separator, header, ends[position], known_names(header, expected), any(rows[:position]), regular)
 
@@ -74,7 +77,7 @@ def _is_table(layout: _Layout) -> bool:
 
 
 def _read_lines(name: str, data: bytes) -> Sheet:
-    lines = pl.read_lines(data, name="text")
+    lines = pl.Series("text", [data]).cast(pl.String).str.split("\n").explode().to_frame()
     return Sheet(name, "text", lines.filter(pl.col("text").str.strip_chars() != ""), "posts", {"text": "each line"})
 
 
@@ -92,7 +95,7 @@ def _read_regular(body: bytes, layout: _Layout, quoted: bool) -> pl.DataFrame | 
     # The made-up header keeps Polars from judging the width by the first row, or taking the text for an archive.
     header = layout.separator.join(_schema(layout)).encode()
     try:
-        return pl.read_csv(
+        table = pl.read_csv(
             header + b"\n" + body,
             separator=layout.separator,
             quote_char='"' if quoted else None,
@@ -101,6 +104,15 @@ def _read_regular(body: bytes, layout: _Layout, quoted: bool) -> pl.DataFrame | 
         )
     except pl.exceptions.PolarsError:
         return None
+    if table.width < _TOO_WIDE_FOR_ONE_CELL:
+        return table
+    one_cell = pl.first().is_not_null() & pl.all_horizontal(pl.exclude("0").is_null())
+    return None if table.select(one_cell.any()).item() else table
+
+
+def _has_a_record_a_line(body: bytes, layout: _Layout) -> bool:
+    lines = pl.read_lines(body).filter(pl.col("line") != "")["line"]
+    return (lines.str.count_matches(layout.separator, literal=True) == len(layout.header) - 1).all()
 
 
 def _mended_rows(
@@ -109,6 +121,7 @@ def _mended_rows(
     """Where quoting goes wrong, take that one line as it stands, and start afresh on the next."""
     width = len(layout.header)
     start = read = 0
+    after_damage = False
     while start < len(lines):
         first = start
         rest = (lines[number].replace("\r", " ") + "\n" for number in range(first, len(lines)))
@@ -116,8 +129,12 @@ def _mended_rows(
         reader = csv.reader(rest, delimiter=layout.separator, quoting=quoting, strict=True, skipinitialspace=True)
         try:
             for row in reader:
-                if len(row) > width and "".join(row[width:]).strip():
+                row = _with_funding_folded(row, layout.header)
+                # What follows a damaged line may be the rest of its record.
+                too_short = len(row) < width and (after_damage or (len(row) == 1 and width >= _TOO_WIDE_FOR_ONE_CELL))
+                if "".join(row if too_short else row[width:]).strip():
                     break
+                after_damage = after_damage and len(row) < width
                 yield [cell or None for cell in row[:width]] + [None] * (width - len(row))
                 start = first + reader.line_num
             else:
@@ -129,10 +146,20 @@ def _mended_rows(
             raise GroundswellError(f"{name}: quotation marks are left open on many lines. Export the file again.")
         cells = _cells_of_line(lines[start], layout)
         start += 1
-        if len(cells) == width:
-            yield [cell or None for cell in cells]
-        else:
+        after_damage = len(cells) != width
+        if after_damage:
             unreadable.append(layout.body_line + start)
+        else:
+            yield [cell or None for cell in cells]
+
+
+def _with_funding_folded(row: list[str], header: list[str]) -> list[str]:
+    """Scopus adds funding columns as it needs them, so exports joined under one header differ in width there."""
+    surplus = len(row) - len(header)
+    if surplus <= 0 or "Funding Text 1" not in header:
+        return row
+    place = header.index("Funding Text 1")
+    return [*row[:place], " ".join(row[place : place + surplus + 1]).strip(), *row[place + surplus + 1 :]]
 
 
 def _cells_of_line(line: str, layout: _Layout) -> list[str]:

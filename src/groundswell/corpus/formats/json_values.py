@@ -1,19 +1,21 @@
-"""JSON in any of its layouts, to records; and records of no known shape, to a table."""
+"""JSON text to values, and records of no known shape to a table."""
 
 import json
 import re
 from collections.abc import Iterable, Iterator
 from io import BytesIO
+from itertools import islice
 from typing import Any
 
 import orjson
 import polars as pl
 
 from groundswell.corpus import limits
+from groundswell.corpus.names import key
 from groundswell.errors import GroundswellError
 
 _BRACKETS_SAFE_FOR_POLARS = 200
-_SPACE = re.compile(r"\s*")
+_NOT_SPACE = re.compile(r"\S")
 _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 
@@ -35,16 +37,17 @@ def _mended(value: Any) -> Any:
 
 def is_json_lines(name: str, data: bytes) -> bool:
     """Whether records stand one on a line, judged by the first few, of which some may be damaged."""
-    lines = [line for _, line in zip(range(20), filter(bytes.strip, BytesIO(data)), strict=False)]
-    if len(lines) < 2 or lines[0].strip() in (b"[", b"{") or lines[-1].strip() == b"]":
+    lines = list(islice(filter(None, map(bytes.strip, BytesIO(data))), 20))
+    if len(lines) < 2:
         return False
-    if lines[0].lstrip().startswith(b"[") and lines[0].rstrip().endswith(b","):
-        return False
-    return any(line.startswith((b"{", b"[")) and any(line_values(name, line, [])) for line in lines)
+    if any(line_values(name, lines[0], [])):
+        return True
+    opens_a_document = lines[0].startswith(b"[") or lines[0] == b"{" or lines[0].endswith((b"[", b"{", b","))
+    return not opens_a_document and any(line_values(name, b"\n".join(lines), []))
 
 
-def line_values(name: str, data: bytes, unreadable: list[int]) -> Iterator[Any]:
-    """The value on each line. The numbers of damaged lines go to `unreadable`."""
+def line_values(name: str, data: bytes, unreadable: list[int]) -> Iterator[tuple[int, Any]]:
+    """Each line's number and value. The numbers of damaged lines go to `unreadable`."""
     for number, line in enumerate(BytesIO(data), 1):
         limits.check_record(name, len(line))
         if line.isspace():
@@ -54,7 +57,7 @@ def line_values(name: str, data: bytes, unreadable: list[int]) -> Iterator[Any]:
         except ValueError:
             value = None
         if isinstance(value, dict | list):
-            yield value
+            yield number, value
         else:
             unreadable.append(number)
 
@@ -64,12 +67,13 @@ def document_values(name: str, data: bytes) -> list[Any]:
     try:
         return [orjson.loads(data)]
     except orjson.JSONDecodeError:
-        text, position, values = data.decode().strip(), 0, []
+        text, values = data.decode(), []
+        position = len(text) - len(text.lstrip())
     try:
         while position < len(text):
             value, end = _LENIENT.raw_decode(text, position)
             values.append(_mended(value))
-            position = end + len(_SPACE.findall(text, end, end + 1000)[0])
+            position = match.start() if (match := _NOT_SPACE.search(text, end)) else len(text)
     except RecursionError:
         raise limits.too_deep(name) from None
     except ValueError as error:
@@ -102,9 +106,7 @@ def table_from_records(name: str, records: Iterable[dict[str, Any]]) -> pl.DataF
     try:
         lines = [orjson.dumps({field: _shallow(value) for field, value in record.items()}) for record in records]
     except orjson.JSONEncodeError:
-        lines = None
-    if lines is None:
-        raise limits.too_deep(name)
+        raise limits.too_deep(name) from None
     if not lines:
         return pl.DataFrame()
     try:
@@ -126,9 +128,10 @@ def _table(name: str, data: bytes) -> pl.DataFrame:
     """Objects stay JSON text, because each key in any of them would otherwise become a column."""
     schema = pl.scan_ndjson(data, infer_schema_length=None).collect_schema()
     limits.check_width(name, len(schema))
+    limits.check_cells(name, len(schema) * data.count(b"\n"))
     for field, dtype in schema.items():
         inner = dtype.inner if isinstance(dtype, pl.List) else dtype
         # One id written as 1.29E+18 must not round the others.
-        if inner.is_nested() or (dtype.is_float() and field.lower().endswith("id")):
-            schema[field] = pl.String
+        if inner.is_nested() or dtype == pl.Int128 or (dtype.is_float() and key(field).endswith(("id", "idstr"))):
+            schema[field] = pl.String()
     return pl.read_ndjson(data, schema=schema)
