@@ -1,0 +1,1 @@
+"""The aspect tagger and the list of stock phrases."""

@@ -1,0 +1,98 @@
+"""Abbreviations and their long forms, after Schwartz and Hearst (2003)."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from groundswell.jobs.ideas.wording import STOP_WORDS, TOKEN, plain_words
+
+_BRACKETS = re.compile(r"\(\s*([^\W_][^()]{1,100}?)\s*\)")
+_SHORT_FORM = re.compile(r"(?=.*[A-Z].*[A-Z0-9]|.*[0-9][A-Z])[A-Za-z0-9][A-Za-z0-9&-]{1,9}")
+_CHARACTERS_BEFORE = 200
+
+
+def singular(short: str) -> str:
+    return short.removesuffix("s") if short[-2:-1].isupper() else short
+
+
+def definitions(text: str) -> dict[str, str]:
+    """Each "long form (SF)" and "SF (long form)" of a text. The first definition of a short form holds."""
+    found: dict[str, str] = {}
+    for brackets in _BRACKETS.finditer(text):
+        before = text[max(0, brackets.start() - _CHARACTERS_BEFORE) : brackets.start()].rstrip()
+        inside = re.split(r"\s*[,;]", brackets[1])[0]
+        if _SHORT_FORM.fullmatch(inside):
+            short, long = singular(inside), _long_form(singular(inside), before)
+        elif before and _SHORT_FORM.fullmatch(last := before.split()[-1]):
+            short, long = singular(last), _long_form(singular(last), brackets[1])
+            long = long if long == brackets[1] else None
+        else:
+            continue
+        if long:
+            found.setdefault(short, long)
+    return found
+
+
+def _long_form(short: str, text: str) -> str | None:
+    """The shortest ending of `text` that holds the short form's letters in order, the first one starting a word."""
+    letters = [letter for letter in short.lower() if letter.isalnum()]
+    text = re.split(r"[,;:()\[\]]|\.\s", text)[-1]
+    position = len(text)
+    for number, letter in reversed(list(enumerate(letters))):
+        position -= 1
+        while position >= 0 and (
+            text[position].lower() != letter or (number == 0 and text[position - 1 : position].isalnum())
+        ):
+            position -= 1
+        if position < 0:
+            return None
+    long = text[position:].strip("\"'“”‘’` ")
+    words = long.split()
+    fits = len(words) <= min(len(letters) + 5, 2 * len(letters)) and len(long) > len(short) + 1
+    return " ".join(words) if fits and short not in words and words[0].lower() not in STOP_WORDS else None
+
+
+def _letters(phrase: str) -> str:
+    return "".join(plain_words(phrase))
+
+
+class Abbreviations:
+    """What each short form means in each paper of a corpus."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._texts = list(texts)
+        self._own = [definitions(text) for text in self._texts]
+        self._meanings: dict[str, Counter[str]] = defaultdict(Counter)
+        self._written: dict[str, str] = {}
+        self._last_read = -1, ""
+        for short, long in (pair for paper in self._own for pair in paper.items()):
+            self._meanings[short][_letters(long)] += 1
+            self._written.setdefault(_letters(long), long)
+
+    def spelt_out(self, phrase: str, row: int | None = None) -> str:
+        """The phrase with each short form replaced by what it means in the paper at `row`, or else in most papers."""
+
+        def part(match: re.Match[str]) -> str:
+            return self._meaning(singular(match[0]), row) or match[0]
+
+        def word(match: re.Match[str]) -> str:
+            return self._meaning(singular(match[0]), row) or re.sub(r"\w+", part, match[0])
+
+        return phrase if phrase[1:].islower() else TOKEN.sub(word, phrase)
+
+    def _meaning(self, short: str, row: int | None) -> str | None:
+        """The paper's own definition, or else a known meaning that it writes out, or else what most papers mean."""
+        if short not in self._meanings:
+            return None
+        if row is not None and short in self._own[row]:
+            return self._own[row][short]
+        meanings = self._meanings[short].most_common()
+        commonest, papers = meanings[0]
+        # Two letters stand for too many things to trust one paper's definition.
+        agreed = 3 * papers >= 2 * self._meanings[short].total() and (len(short) > 2 or papers > 1)
+        if row is not None and (len(meanings) > 1 or not agreed):
+            if self._last_read[0] != row:
+                self._last_read = row, _letters(self._texts[row])
+            if written := next((meaning for meaning, _ in meanings if meaning in self._last_read[1]), None):
+                return self._written[written]
+        return self._written[commonest] if agreed else None

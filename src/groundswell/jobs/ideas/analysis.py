@@ -1,0 +1,109 @@
+"""Everything that follows from phrases and communities. Papers and communities go by their row numbers here."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from groundswell.jobs.ideas import tracing, trends
+from groundswell.jobs.ideas.communities import Communities
+from groundswell.jobs.ideas.duplicates import near_duplicates
+from groundswell.jobs.ideas.influence import Influence, frequencies, phrase_scores
+from groundswell.jobs.ideas.references import WAYS, match_references
+from groundswell.jobs.ideas.spans import ASPECTS
+from groundswell.jobs.ideas.wording import content_words
+
+_PHRASES_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Analysis:
+    papers: pl.DataFrame
+    phrases: pl.DataFrame
+    roles: pl.DataFrame
+    ideas: pl.DataFrame
+    """A row for each canonical phrase, commonest first."""
+    changes: pl.DataFrame
+    members: pl.DataFrame
+    communities: pl.DataFrame
+    flows: pl.DataFrame
+    carriers: pl.DataFrame
+    timeline: pl.DataFrame
+    facts: dict[str, Any]
+
+    def links(self) -> pl.DataFrame:
+        """Equation 4 between different communities, strongest first."""
+        outward = self.flows.filter(pl.col("source") != pl.col("target"))
+        totals = outward.group_by("source", "target").agg(pl.col("score").sum().round(9))
+        return totals.sort(-pl.col("score"), "source", "target")
+
+    def community(self, number: str, column: str = "name") -> pl.Expr:
+        """The name, or another column, of the community whose row is in the column `number`."""
+        return pl.lit(self.communities[column]).gather(number)
+
+
+def analyse(papers: pl.DataFrame, phrases: pl.DataFrame, communities: Communities, uncited_weight: float) -> Analysis:
+    years = papers["year"]
+    references = match_references(papers)
+    text = pl.when(pl.col("abstract").str.strip_chars() != "").then("abstract").otherwise("title")
+    duplicates = near_duplicates(papers.select(content_words(text)).to_series())
+    frequency = frequencies(phrases, papers)
+    influence = Influence(phrase_scores(phrases, frequency, years), references.drop_nulls(), duplicates, uncited_weight)
+    flows = influence.flows(communities.shares, "year")
+    by_phrase = influence.flows(communities.shares, "canonical").filter(pl.col("source") != pl.col("target"))
+    ranks, correlations = tracing.ranking(flows, influence, communities)
+    members, roles = communities.members(), trends.paper_roles(phrases, years)
+    facts = {
+        "references": references.height,
+        "references_matched": {way: (references["matched_by"] == way).sum() for way in WAYS},
+        "near_duplicate_pairs": duplicates.height // 2,
+        "papers_without_year": years.null_count(),
+        "papers_without_community": papers.height - members["row"].n_unique(),
+        "topics_set_aside": list(communities.set_aside),
+        "rank_correlation_between_seeds": correlations,
+    }
+    return Analysis(
+        papers,
+        phrases,
+        roles,
+        _ideas(phrases, roles, frequency),
+        trends.changes(roles, years),
+        members,
+        _communities(communities, ranks, by_phrase),
+        flows,
+        tracing.carriers(by_phrase, influence, communities),
+        trends.community_timeline(flows, communities.shares, years),
+        facts,
+    )
+
+
+def _ideas(phrases: pl.DataFrame, roles: pl.DataFrame, frequency: pl.DataFrame) -> pl.DataFrame:
+    counts = roles.group_by("canonical").agg(
+        pl.len().alias("papers"), pl.col(ASPECTS).sum(), first_year=pl.col("year").min(), last_year=pl.col("year").max()
+    )
+    forms = phrases.group_by("canonical", "phrase").len().sort(-pl.col("len").cast(pl.Int64), "phrase")
+    forms = forms.filter(pl.struct("canonical", pl.col("phrase").str.to_lowercase()).is_first_distinct())
+    written = forms.group_by("canonical").agg(written_as=pl.col("phrase").head(_PHRASES_SHOWN).str.join("; "))
+    return (
+        counts.join(frequency, on="canonical")
+        .join(trends.maturing(roles), on="canonical", how="left")
+        .join(written, on="canonical")
+        .sort("papers", "canonical", descending=[True, False])
+    )
+
+
+def _communities(communities: Communities, ranks: pl.DataFrame, by_phrase: pl.DataFrame) -> pl.DataFrame:
+    mains = communities.members().unique("row", keep="first").group_by("number").len("papers")
+    given = (
+        by_phrase.group_by("source", "canonical")
+        .agg(pl.col("score").sum().round(9))
+        .sort(-pl.col("score"), "canonical")
+    )
+    gave = given.group_by(number="source").agg(gave=pl.col("canonical").head(_PHRASES_SHOWN).str.join("; "))
+    return (
+        communities.table.with_columns(number=pl.int_range(pl.len()), popularity=communities.shares.sum(axis=0))
+        .join(mains, on="number", how="left", maintain_order="left")
+        .select("number", "community", "name", "words", pl.col("papers").fill_null(0), "popularity")
+        .hstack(ranks)
+        .join(gave, on="number", how="left", maintain_order="left")
+    )

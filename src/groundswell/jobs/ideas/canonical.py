@@ -1,0 +1,83 @@
+"""Canonical phrases: "HMMs", "hidden Markov model" and "hidden-Markov approach" are one idea, with one name."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+
+import polars as pl
+
+from groundswell.jobs.ideas.abbreviations import Abbreviations
+from groundswell.jobs.ideas.spans import field_text
+from groundswell.jobs.ideas.wording import GENERIC_HEADS, plain_words
+
+_NEXT_HEAD = rf"^\s((?i:{'|'.join(sorted(GENERIC_HEADS - {'based', 'style'}))})s?)(?:[^\w-]|$)"
+_MODIFIER = re.compile(r"(?:ed|al|ic|ive|able|ous|ent|ar|driven|free|wise|aware|hybrid)$", re.IGNORECASE)
+_ARTICLE = re.compile(r"^(?:an?|the) ", re.IGNORECASE)
+
+
+class Spelling:
+    """Which words the corpus capitalises in mid-sentence, as it does "Markov" and not "Parsing"."""
+
+    def __init__(self, abstracts: pl.Series) -> None:
+        words = abstracts.str.replace_all(r"(?:^|[.?!:]\s)\s*\w+", " ").str.extract_all(r"\w+").explode().drop_nulls()
+        self._counts = dict(words.value_counts().iter_rows())
+
+    def is_name(self, word: str) -> bool:
+        if not word.istitle() and not word.islower():
+            return True
+        return bool(self._counts.get(word.title(), 0) > self._counts.get(word.lower(), 0))
+
+    def in_running_text(self, phrase: str) -> str:
+        def word(match: re.Match[str]) -> str:
+            is_shouted = match[0].isupper() and len(match[0]) > 5 and match[0].lower() in self._counts
+            is_capitalised = match[0].istitle() and len(match[0]) > 1 and match[0].isalpha()
+            return match[0].lower() if is_shouted or (is_capitalised and not self.is_name(match[0])) else match[0]
+
+        return re.sub(r"\w+", word, _ARTICLE.sub("", " ".join(phrase.split())))
+
+
+def with_canonical(
+    phrases: pl.DataFrame, papers: pl.DataFrame, synonyms: Mapping[str, str], stop_phrases: Collection[str]
+) -> pl.DataFrame:
+    """Add `canonical`, and drop the stop phrases. `synonyms` maps a phrase to the name that it is to have."""
+    texts = papers.select(pl.concat_str("title", "abstract", "full_text", separator=". ")).to_series()
+    abbreviations, spelling = Abbreviations(texts), Spelling(papers["abstract"])
+
+    def user_keys(phrase: str) -> list[str]:
+        return [_key(phrase, spelling), _key(abbreviations.spelt_out(phrase), spelling)]
+
+    renamed = {key: name for name in synonyms.values() for key in user_keys(name)}
+    renamed |= {key: name for phrase, name in synonyms.items() for key in user_keys(phrase)}
+    stopped = {key for phrase in stop_phrases for key in user_keys(phrase)}
+
+    # Extractors leave out a trailing "model", yet "language model" is not "language".
+    head = field_text(papers).str.slice(pl.col("end"), 12).str.extract(_NEXT_HEAD)
+    written = phrases.select("row", pl.concat_str("phrase", head, separator=" ", ignore_nulls=True))
+    in_full = [abbreviations.spelt_out(phrase, row) for row, phrase in written.iter_rows()]
+    forms: dict[str, Counter[str]] = defaultdict(Counter)
+    keys = {}
+    for form, count in Counter(in_full).items():
+        keys[form] = _key(form, spelling)
+        forms[keys[form]][spelling.in_running_text(form)] += count
+    names = {key: renamed.get(key) or _best_name(counts) for key, counts in forms.items()}
+    stopped_names = {renamed.get(key) or names.get(key, "") for key in stopped}
+    canonical = pl.Series("canonical", [names[keys[form]] for form in in_full], pl.String)
+    return phrases.with_columns(canonical).filter(~pl.col("canonical").is_in(sorted(stopped_names)))
+
+
+def _key(phrase: str, spelling: Spelling) -> str:
+    """Spaces are left out, so that "ray casting", "ray-casting" and "raycasting" agree."""
+    words = plain_words(phrase)
+    while len(words) > 1 and words[-1] in GENERIC_HEADS:
+        # One common noun needs its head, as "topic model" does. "Viterbi" and "statistical" do not.
+        if len(words) == 2 and words[-1] in ("model", "algorithm"):
+            first = re.findall(r"[^\W_]+", _ARTICLE.sub("", phrase))[0]
+            if not spelling.is_name(first) and not _MODIFIER.search(first):
+                break
+        words.pop()
+    return "".join(words)
+
+
+def _best_name(forms: Counter[str]) -> str:
+    """The commonest form, but "statistical model" before a bare "statistical"."""
+    return min(forms, key=lambda form: (bool(_MODIFIER.search(form)), -forms[form], len(form), form))

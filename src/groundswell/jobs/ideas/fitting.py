@@ -1,0 +1,51 @@
+"""Fitting the tagger to labelled spans. Importing this needs the `train` extra."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from groundswell.jobs.ideas.spans import ASPECTS
+from groundswell.jobs.ideas.tagged import KIND, opening
+from groundswell.progress import Progress
+from groundswell.text.encoder import GRAPH_FILE
+from groundswell.text.model_folder import ModelFolder
+from groundswell.text.pieces import vocabulary
+from groundswell.text.tagger import Span
+from groundswell.training.export import from_onnx
+from groundswell.training.loop import Schedule
+from groundswell.training.tagger import Example, marked, tagger_folder, train_tagger
+from groundswell.training.transformer import MOST_PIECES, Transformer
+
+_OVERLAP = 40
+
+
+def examples(
+    papers: pl.DataFrame, spans: pl.DataFrame, aspects: Collection[str] = ASPECTS, window: int = MOST_PIECES
+) -> list[Example]:
+    """Each paper's windows, in order. An aspect that is not among `aspects` counts as unknown, not as absent."""
+    openings = [opening(title) for title in papers["title"]]
+    marks = defaultdict(list)
+    for row, aspect, field, start, end in spans.select("row", "aspect", "field", "start", "end").iter_rows():
+        offset = 0 if field == "title" else len(openings[row])
+        marks[row, aspect].append(Span(start + offset, end + offset))
+    return [
+        marked(part, [marks[row, aspect] if aspect in aspects else None for aspect in ASPECTS])
+        for row, abstract in enumerate(papers["abstract"])
+        for part in vocabulary().windows(openings[row] + abstract, window, overlap=_OVERLAP)
+    ]
+
+
+def model_folder(network: Transformer, thresholds: Sequence[float]) -> ModelFolder:
+    model = tagger_folder(network, KIND, ASPECTS, MOST_PIECES, _OVERLAP)
+    return replace(model, settings={**model.settings, "thresholds": list(thresholds)})
+
+
+def adapted(
+    base: ModelFolder, papers: pl.DataFrame, spans: pl.DataFrame, epochs: int, progress: Progress
+) -> ModelFolder:
+    """An aspect that no paper is labelled with is not trained away."""
+    network = from_onnx(base.files[GRAPH_FILE])
+    train_tagger(network, examples(papers, spans, set(spans["aspect"])), Schedule(epochs, 4, 7e-5), progress=progress)
+    return model_folder(network, base.settings["thresholds"])

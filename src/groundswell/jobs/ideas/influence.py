@@ -1,0 +1,105 @@
+"""The paper's influence (equations 1 to 5), with no loop over pairs of papers.
+
+A later use of a phrase counts with weight lambda, which is a running total over years. Only citations and
+near-duplicates have another weight, and those are joins.
+"""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy import sparse
+
+from groundswell.jobs.ideas.wording import spaced
+
+_ROUNDING_ERROR = 1e-9
+
+
+def frequencies(phrases: pl.DataFrame, papers: pl.DataFrame) -> pl.DataFrame:
+    """How often each canonical phrase is written in all titles and abstracts, extracted or not: the paper's z."""
+    forms = phrases.select("canonical", form=spaced(pl.col("phrase"))).unique()
+    patterns = pl.lit(forms["form"].unique().sort().implode())
+    texts = papers.select(text=spaced(pl.col("title")) + "|" + spaced(pl.col("abstract"))).with_row_index("row")
+    text = pl.col("text").str
+    found = texts.select(
+        "row", form=text.extract_many(patterns, overlapping=True), place=text.find_many(patterns, overlapping=True)
+    )
+    written = found.explode("form", "place").join(forms, on="form").select("canonical", "row", "place")
+    extracted = phrases.select("canonical", "row", "field", "start")
+    counts = pl.concat([places.unique().group_by("canonical").len("frequency") for places in (written, extracted)])
+    return counts.group_by("canonical").max()
+
+
+def phrase_scores(phrases: pl.DataFrame, frequency: pl.DataFrame, years: pl.Series) -> pl.DataFrame:
+    """For each dated paper and phrase, `all` and `technique`: equation 1 before the paper's share in a community."""
+    mentions = phrases.group_by("row", "canonical", "field", "start").agg(used=(pl.col("aspect") == "technique").any())
+    return (
+        mentions.group_by("row", "canonical")
+        .agg(all=pl.len(), technique=pl.col("used").sum())
+        .join(frequency, on="canonical")
+        .select("row", "canonical", pl.col("all", "technique") / pl.col("frequency"), year=pl.lit(years).gather("row"))
+        .drop_nulls("year")
+        .filter(
+            pl.col("year").filter(pl.col("technique") > 0).max().over("canonical")
+            > pl.col("year").min().over("canonical")
+        )
+        .sort("canonical", "year", "row")
+    )
+
+
+class Influence:
+    """`citations` has `cited` and `citing`, and `duplicates` has `first` and `second`: row numbers of papers."""
+
+    def __init__(self, scores: pl.DataFrame, citations: pl.DataFrame, duplicates: pl.DataFrame, uncited: float) -> None:
+        self.scores = scores.with_row_index("entry").with_columns(slot=pl.struct("canonical", "year").rle_id())
+        self.uncited = uncited
+        slots = self.scores.select("canonical", "year", "slot").unique("slot")
+        later = slots.join(slots, on="canonical").filter(pl.col("year_right") > pl.col("year"))
+        self._later = _matrix(later["slot"], later["slot_right"], np.ones(later.height), slots.height, slots.height)
+        self._slot_of = _matrix(
+            self.scores["entry"], self.scores["slot"], np.ones(scores.height), scores.height, slots.height
+        )
+
+        self.copies = duplicates.select(row="first", user="second")
+        cited = citations.select(row="cited", user="citing").unique().join(self.copies, on=["row", "user"], how="anti")
+        pairs = pl.concat([cited.with_columns(change=1.0 - uncited), self.copies.with_columns(change=0.0 - uncited)])
+        entries = self.scores.select("entry", "row", "canonical", "year")
+        uses = self.scores.filter(pl.col("technique") > 0).select("canonical", user="row", use="entry", used_in="year")
+        links = (
+            pairs.join(entries, on="row")
+            .join(uses, on=["user", "canonical"])
+            .filter(pl.col("used_in") > pl.col("year"))
+        )
+        self._changes = _matrix(links["entry"], links["use"], links["change"].to_numpy(), scores.height, scores.height)
+        self.cited_uses = links.join(cited, on=["row", "user"], how="semi").select("canonical", "row", "user", "year")
+
+    def flows(self, shares: sparse.csr_array, by: str) -> pl.DataFrame:
+        """`source`, `target` and `score` for each value of `by`: "year" (the earlier paper's) or "canonical".
+
+        `shares` holds P(community | paper), a row a paper.
+        """
+        scores, communities = self.scores, shares.shape[1]
+        members = shares[scores["row"].to_numpy()]
+        taken = sparse.diags_array(scores["technique"].to_numpy()) @ members
+        given = (sparse.diags_array(scores["all"].to_numpy()) @ members).tocoo()
+        groups = scores[by].unique().sort()
+        group = scores[by].rank("dense").to_numpy().astype(np.int64) - 1
+        labels, places = np.unique(group[given.row] * communities + given.col, return_inverse=True)
+        sums = sparse.csr_array((given.data, (places, given.row)), (len(labels), scores.height))
+
+        plain = self.uncited * (sums @ self._slot_of) @ (self._later @ (self._slot_of.T @ taken))
+        total = plain + sums @ (self._changes @ taken)
+        # Taking a near-duplicate away again must leave nothing, not a rounding error.
+        total = (total * (total > _ROUNDING_ERROR * plain)).tocoo()
+        group, source = np.divmod(labels[total.row], communities)
+        flows = {by: groups.gather(group), "source": source, "target": total.col.astype(np.int64), "score": total.data}
+        return pl.DataFrame(flows).filter(pl.col("score") > 0).sort("source", "target", by)
+
+
+def given_to_others(flows: pl.DataFrame, communities: int) -> NDArray[np.float64]:
+    """Equation 5."""
+    outward = flows.filter(pl.col("source") != pl.col("target"))
+    return np.bincount(outward["source"].to_numpy(), outward["score"].to_numpy(), communities).astype(float)
+
+
+def _matrix(rows: pl.Series, columns: pl.Series, values: NDArray[np.float64], *shape: int) -> sparse.csr_array:
+    return sparse.csr_array((values, (rows.to_numpy(), columns.to_numpy())), shape)

@@ -1,0 +1,196 @@
+"""Gupta and Manning's extractor: seed patterns on dependency trees, their title rules, and bootstrapping."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from groundswell.corpus import Source, read_table
+from groundswell.errors import GroundswellError
+from groundswell.jobs.ideas.spans import ASPECTS, aspect_names, span_frame
+from groundswell.jobs.ideas.trees import Forest, Mask, Nodes
+from groundswell.jobs.ideas.wording import TOKEN, phrases_in
+from groundswell.progress import Progress, silent
+
+SEED_FILE = Path(__file__).with_name("seed-patterns.csv")
+ROUNDS = 50
+_NEW_IN_A_ROUND = 2
+_EXAMPLES = 3
+_NEVER = np.iinfo(np.int32).max
+_TOO_GENERAL = ("conj", "relcl", "dep", "quantmod", "appos")
+_NOUNS = ("noun", "propn")
+_TITLE_MEANS = ("using", "with", "via", "by", "through")
+_PRIOR_PHRASES = 20
+
+
+@dataclass(frozen=True)
+class Rules:
+    """How far below its trigger a pattern matches, how far above a phrase one is learnt, and whose rules apply."""
+
+    match_depth: int
+    learn_depth: int
+    published: bool
+
+
+PUBLISHED = Rules(4, 2, published=True)
+IMPROVED = Rules(1, 1, published=False)
+
+
+def read_patterns(source: Source | None = None) -> pl.DataFrame:
+    columns = {"aspect": ["aspect", "category"], "trigger": ["trigger", "word"], "dependency": ["dependency", "dep"]}
+    seeds = read_table(SEED_FILE if source is None else source, columns).select(*columns)
+    if seeds.is_empty() or seeds.null_count().sum_horizontal().item():
+        raise GroundswellError("Each pattern needs an aspect, a trigger and a dependency, as in: technique,use,dobj.")
+    seeds = seeds.select(pl.all().str.strip_chars().str.to_lowercase())
+    return seeds.with_columns(aspect_names(seeds["aspect"])).unique(maintain_order=True)
+
+
+class Bootstrap:
+    """Learns patterns for `rounds` rounds, and remembers the round in which each node was first matched."""
+
+    def __init__(
+        self, forest: Forest, seeds: pl.DataFrame, rules: Rules, rounds: int = ROUNDS, progress: Progress = silent
+    ) -> None:
+        self._forest, self._rules = forest, rules
+        self._links = _links(forest, rules.match_depth)
+        self._patterns = self._links.unique("pattern", keep="first").sort("pattern").select("trigger", "dependency")
+        self._matches = self._incidence(self._links, self._links["node"].to_numpy(), len(forest.nodes))
+        self._matched_in = {aspect: np.full(len(forest.nodes), _NEVER, np.int32) for aspect in ASPECTS}
+        self._chosen: list[tuple[str, int, int, float | None]] = []
+        self._seeds, self.rounds = seeds, rounds
+        known = seeds.join(
+            self._patterns.with_row_index("pattern"), on=["trigger", "dependency"], maintain_order="left"
+        )
+        for aspect, pattern in known.select("aspect", "pattern").iter_rows():
+            self._add(aspect, pattern, 0, None)
+        for aspect in ("technique", "domain"):
+            self._learn(aspect, rounds, progress)
+
+    def spans(self, last_round: int = _NEVER - 1) -> pl.DataFrame:
+        """What the patterns known by the end of `last_round` extract."""
+        forest = self._forest
+        matched = {aspect: self._matched_in[aspect] <= last_round for aspect in ASPECTS}
+        by_title = self._title_rules(matched, last_round)
+        parts = []
+        for aspect in ASPECTS:
+            if self._rules.published:
+                found = forest.within_limits(forest.nodes[forest.subtrees(forest.nodes[matched[aspect]])])
+            else:
+                found = forest.phrases.filter(pl.Series(matched[aspect] & forest.has_phrase))
+            stretches = [forest.runs(by_title[aspect])]
+            if self._rules.published:
+                parts.append(found.drop("node", "phrase").with_columns(aspect=pl.lit(aspect)))
+            else:
+                stretches.append(found)
+            parts.append(_broken_up(pl.concat(stretches), aspect))
+        return pl.concat(parts, how="diagonal_relaxed")
+
+    def table(self) -> pl.DataFrame:
+        """Seeds (round 0) and learnt patterns, with their weights, their matches and their commonest phrases."""
+        rows = []
+        for aspect, pattern, learnt_in, weight in self._chosen:
+            phrases = self._forest.within_limits(self._matches[[pattern]].indices)["phrase"]
+            counts = phrases.value_counts().sort("count", "phrase", descending=[True, False])
+            examples = "; ".join(counts["phrase"][:_EXAMPLES])
+            rows.append((aspect, *self._patterns.row(pattern), learnt_in, weight, len(phrases), examples))
+        names = {"round": pl.Int64, "weight": pl.Float64, "matches": pl.Int64, "examples": pl.String}
+        used = pl.DataFrame(rows, schema={**self._seeds.schema, **names}, orient="row")
+        unused = self._seeds.join(used, on=self._seeds.columns, how="anti", maintain_order="left")
+        unused = unused.with_columns(round=0, matches=0)
+        return pl.concat([used, unused], how="diagonal_relaxed").sort("round", maintain_order=True)
+
+    def _incidence(self, links: pl.DataFrame, columns: Nodes, width: int) -> sparse.csr_array:
+        ones = np.ones(links.height, bool)
+        return sparse.csr_array((ones, (links["pattern"].to_numpy(), columns)), (self._patterns.height, width))
+
+    def _add(self, aspect: str, pattern: int, learnt_in: int, weight: float | None) -> Nodes:
+        nodes: Nodes = self._matches[[pattern]].indices
+        self._matched_in[aspect][nodes] = np.minimum(self._matched_in[aspect][nodes], learnt_in)
+        self._chosen.append((aspect, pattern, learnt_in, weight))
+        return nodes
+
+    def _learn(self, aspect: str, rounds: int, progress: Progress) -> None:
+        forest = self._forest
+        phrase_ids, width = forest.phrase_ids, len(forest.nodes) + 1
+        usable = np.zeros(len(forest.nodes), bool)
+        usable[forest.within_limits(forest.nodes)["node"].to_numpy()] = True
+        if not self._rules.published:
+            usable &= forest.where(pl.col("pos").is_in(_NOUNS)) & (forest.last > forest.first)
+        frequency = np.bincount(phrase_ids[usable], minlength=width)
+        candidates = self._links.filter(
+            "learnable", pl.col("depth") <= self._rules.learn_depth, pl.lit(pl.Series(usable)).gather("node")
+        )
+        phrases_of = self._incidence(candidates, phrase_ids[candidates["node"].to_numpy()], width).astype(float)
+        # As published, a pattern wins by its number of known phrases. We take its share of them, and so its precision.
+        sizes = 1 if self._rules.published else phrases_of @ (frequency > 1) + _PRIOR_PHRASES
+
+        seeded = {name: self._matched_in[name] == 0 for name in ASPECTS}
+        outside = np.cumsum(np.append(0, ~self._title_rules(seeded, 0)[aspect]))
+        extracted = forest.subtrees(forest.nodes[seeded[aspect]]) | (outside[forest.last + 1] == outside[forest.first])
+        for number in range(1, rounds + 1):
+            shares = np.bincount(phrase_ids[extracted & usable], minlength=width) / frequency.clip(1)
+            weights = phrases_of @ (shares if self._rules.published else shares * (frequency > 1)) / sizes
+            weights[[pattern for name, pattern, *_ in self._chosen if name == aspect]] = 0
+            for _ in range(_NEW_IN_A_ROUND):
+                if weights.any():
+                    best = int(weights.argmax())
+                    extracted |= forest.subtrees(self._add(aspect, best, number, round(weights[best], 6)))
+                    weights[best] = 0
+            progress(f"Learning {aspect} patterns", number, rounds)
+
+    def _title_rules(self, matched: dict[str, Mask], last_round: int) -> dict[str, Mask]:
+        """The title tokens that each aspect gets without a pattern of its own."""
+        forest = self._forest
+        rows = forest.tokens["row"].to_numpy()
+
+        def titles_with(tokens: Mask) -> Mask:
+            return forest.in_title & np.isin(rows, rows[tokens & forest.in_title])
+
+        technique = forest.subtrees(forest.nodes[matched["technique"] & forest.in_title])
+        chosen = [pattern for name, pattern, when, _ in self._chosen if name == "technique" and when <= last_round]
+        in_title = pl.lit(pl.Series(forest.in_title)).gather("node")
+        triggers = np.zeros(len(rows), bool)
+        triggers[self._links.filter(pl.col("pattern").is_in(chosen), in_title)["trigger_node"].to_numpy()] = True
+        if self._rules.published:
+            focus = forest.in_title & ~titles_with(matched["focus"])
+            domain = titles_with(technique) & ~technique & ~triggers
+            return {"focus": focus, "technique": np.zeros(len(rows), bool), "domain": domain}
+        means = _means_in_titles(forest)
+        return {"focus": forest.in_title, "technique": means, "domain": forest.in_title & ~means}
+
+
+def _means_in_titles(forest: Forest) -> Mask:
+    """Titles have the forms "END using MEANS" and "MEANS for END", which hold even where the parse is wrong."""
+    titles = forest.tokens.with_row_index("node").filter(pl.col("field") == "title")
+    word = pl.col("word").str.to_lowercase()
+    opens = word.is_in(_TITLE_MEANS) | ((word == "on") & (word.shift() == "based"))
+    closes = (word == "for") | ((word == "to") & (word.shift() == "approach"))
+    after, before = opens.cum_max(), closes.cum_max(reverse=True)
+    means = pl.when(opens.any() & ~(before & opens).any()).then(after).otherwise(before & (closes.cum_sum() == 0))
+    return np.isin(forest.nodes, titles.filter(means.over("row"))["node"].to_numpy())
+
+
+def _links(forest: Forest, depth: int) -> pl.DataFrame:
+    """Every pattern that matches each node: a row for each of its ancestors, as the trigger."""
+    tokens = forest.tokens.select("lemma", "pos")
+    nodes = above = forest.nodes[forest.has_phrase]
+    parts = []
+    for level in range(1, depth + 1):
+        above = forest.parents[above]
+        nodes, above = nodes[above >= 0], above[above >= 0]
+        part = pl.DataFrame({"node": nodes, "trigger_node": above, "dependency": forest.dependencies.gather(nodes)})
+        parts.append(part.hstack(tokens[above]).with_columns(depth=level))
+    learnable = pl.col("pos").is_in([*_NOUNS, "verb"]) & ~pl.col("dependency").is_in(_TOO_GENERAL)
+    pattern = pl.col("lemma").rank("dense").cast(pl.Int64) * 2**20 + pl.col("dependency").rank("dense")
+    links = pl.concat(parts).with_columns(learnable=learnable, pattern=pattern.rank("dense") - 1)
+    return links.rename({"lemma": "trigger"}).drop("pos")
+
+
+def _broken_up(stretches: pl.DataFrame, aspect: str) -> pl.DataFrame:
+    return span_frame(
+        (row, aspect, field, offset + start, offset + end)
+        for row, field, offset, text in stretches.select("row", "field", "start", "phrase").iter_rows()
+        for start, end in phrases_in(list(TOKEN.finditer(text)))
+    )

@@ -1,0 +1,94 @@
+"""The result of the ideas job: its tables, with ids and names in place of row numbers."""
+
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from groundswell.corpus import Corpus, carry
+from groundswell.jobs.ideas.analysis import Analysis
+from groundswell.jobs.ideas.exports import write_graphml, write_vosviewer
+from groundswell.jobs.ideas.findings import findings
+from groundswell.jobs.ideas.page import ideas_page
+from groundswell.jobs.ideas.trends import by_aspect
+from groundswell.report import Page
+from groundswell.result import Result
+
+_DIGITS = 10
+
+
+@dataclass(frozen=True)
+class IdeasResult(Result):
+    phrases: pl.DataFrame
+    papers: pl.DataFrame
+    communities: pl.DataFrame
+    influence: pl.DataFrame
+    carriers: pl.DataFrame
+    memberships: pl.DataFrame
+    timeline: pl.DataFrame
+    ideas: pl.DataFrame
+    trends: pl.DataFrame
+    patterns: pl.DataFrame | None
+    _analysis: Analysis = field(repr=False)
+    _texts: pl.DataFrame = field(repr=False)
+
+    @classmethod
+    def of(
+        cls, run: dict[str, Any], corpus: Corpus, analysis: Analysis, patterns: pl.DataFrame | None
+    ) -> "IdeasResult":
+        paper_id = pl.lit(corpus.frame["id"]).gather
+        community = analysis.community("number", "community")
+        ends = {end: analysis.community(end, "community") for end in ("source", "target")}
+        names = {f"{end}_name": analysis.community(end) for end in ends}
+        papers = (
+            corpus.frame.select("id", "year", "title")
+            .with_row_index("row")
+            .join(analysis.members.unique("row", keep="first"), on="row", how="left", maintain_order="left")
+            .select("id", "year", "title", community=community, community_name=analysis.community("number"))
+        )
+        totals = corpus.frame.group_by("year").len("total")
+        trends = by_aspect(analysis.roles).group_by("canonical", "aspect", "year").len("papers").join(totals, on="year")
+        tables = {
+            "phrases": analysis.phrases.select(
+                paper_id("row").alias("id"), "aspect", "phrase", "canonical", "field", "start", "end"
+            ),
+            "communities": analysis.communities.sort("rank", "number").drop("number"),
+            "influence": analysis.flows.select(**ends, year="year", score="score", **names),
+            "carriers": analysis.carriers.select(
+                **ends,
+                canonical="canonical",
+                score="score",
+                source_paper=paper_id("earlier"),
+                target_paper=paper_id("later"),
+                cited="cited",
+            ),
+            "memberships": analysis.members.select(id=paper_id("row"), community=community, share="share"),
+            "timeline": analysis.timeline.select(community.alias("community"), pl.exclude("number")),
+            "ideas": analysis.ideas,
+            "trends": trends.with_columns(share=pl.col("papers") / pl.col("total"))
+            .drop("total")
+            .sort("canonical", "aspect", "year"),
+        }
+        rounded = {
+            name: table.with_columns(pl.col(pl.Float64).round_sig_figs(_DIGITS)) for name, table in tables.items()
+        }
+        texts = corpus.frame.select(
+            "id", "title", text="abstract", date="year", url="https://doi.org/" + pl.col("doi")
+        ).with_columns(community=papers["community_name"])
+        papers = carry(papers, corpus.frame.select(corpus.own_columns))
+        return cls(run, papers=papers, patterns=patterns, _analysis=analysis, _texts=texts, **rounded)
+
+    def tables(self) -> dict[str, pl.DataFrame]:
+        values = {item.name: getattr(self, item.name) for item in fields(self) if item.repr}
+        return {name: value for name, value in values.items() if isinstance(value, pl.DataFrame)}
+
+    def page(self) -> Page:
+        return ideas_page(self._analysis, self._texts, self.patterns, self.run)
+
+    def summary(self) -> list[str]:
+        return findings(self._analysis)
+
+    def write_extras(self, folder: Path) -> None:
+        write_graphml(self._analysis, folder / "influence.graphml")
+        write_vosviewer(self._analysis, folder / "influence.vosviewer.json")

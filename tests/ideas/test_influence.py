@@ -1,0 +1,126 @@
+import random
+from collections import defaultdict
+from itertools import combinations, product
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy import sparse
+
+from groundswell.jobs.ideas.communities import Communities
+from groundswell.jobs.ideas.duplicates import near_duplicates
+from groundswell.jobs.ideas.influence import Influence, frequencies, given_to_others, phrase_scores
+from groundswell.jobs.ideas.tracing import carriers
+from groundswell.jobs.ideas.trends import community_timeline
+
+PAPERS, COMMUNITIES, PHRASES = 14, 3, "pqrs"
+
+
+def pairs_frame(pairs, *names):
+    return pl.DataFrame(list(pairs), dict.fromkeys(names, pl.UInt32), orient="row")
+
+
+class World:
+    def __init__(self, seed, uncited):
+        chance = random.Random(seed)
+        self.uncited = uncited
+        self.years = [chance.choice([None, 2000, 2001, 2001, 2005, 2009]) for _ in range(PAPERS)]
+        self.shares = np.array([[chance.choice([0, 0.2, 0.7]) for _ in range(COMMUNITIES)] for _ in range(PAPERS)])
+        self.mentions = [
+            (chance.randrange(PAPERS), chance.choice(PHRASES), chance.sample(["focus", "technique", "domain"], size))
+            for size in [1, 2] * 20
+        ]
+        self.z = {phrase: chance.randint(10, 30) for phrase in PHRASES}
+        self.cites = [(chance.randrange(PAPERS), chance.randrange(PAPERS)) for _ in range(60)]
+        copies = chance.sample(list(combinations(range(PAPERS), 2)), 15)
+        self.copies = {*copies, *(pair[::-1] for pair in copies)}
+        phrases = pl.DataFrame(
+            {"row": row, "canonical": phrase, "aspect": aspect, "field": "abstract", "start": start}
+            for start, (row, phrase, aspects) in enumerate(self.mentions)
+            for aspect in aspects
+        ).cast({"row": pl.UInt32})
+        frequency = pl.DataFrame({"canonical": list(self.z), "frequency": list(self.z.values())})
+        self.influence = Influence(
+            phrase_scores(phrases, frequency, pl.Series(self.years, dtype=pl.Int32)),
+            pairs_frame(self.cites, "citing", "cited"),
+            pairs_frame(sorted(self.copies), "first", "second"),
+            uncited,
+        )
+
+    def score(self, community, phrase, paper, aspect=None):
+        """Equation 1."""
+        count = sum(m[:2] == (paper, phrase) and (aspect is None or aspect in m[2]) for m in self.mentions)
+        return count / self.z[phrase] * self.shares[paper, community]
+
+    def terms(self):
+        """Every term of equation 2."""
+        for first, second, phrase in product(range(PAPERS), range(PAPERS), PHRASES):
+            before, after = self.years[first], self.years[second]
+            if before and after and after > before and (first, second) not in self.copies:
+                weight = 1 if (second, first) in self.cites else self.uncited
+                given = [self.score(source, phrase, first) for source in range(COMMUNITIES)]
+                taken = [self.score(target, phrase, second, "technique") for target in range(COMMUNITIES)]
+                for (source, target), term in np.ndenumerate(np.outer(given, taken) * weight):
+                    if term:
+                        yield source, target, {"year": before, "canonical": phrase}, (first, second), term
+
+
+@pytest.mark.parametrize(("seed", "uncited"), [(0, 0.5), (1, 0.5), (2, 0), (3, 1), (4, 0.3)])
+def test_flows_equal_a_direct_loop_over_the_equations(seed, uncited):
+    world = World(seed, uncited)
+    terms = list(world.terms())
+    for by in ("year", "canonical"):
+        expected = defaultdict(float)
+        for source, target, groups, _, term in terms:
+            expected[groups[by], source, target] += term
+        flows = world.influence.flows(sparse.csr_array(world.shares), by)
+        assert expected
+        assert {tuple(key): score for *key, score in flows.iter_rows()} == pytest.approx(expected)
+    outward = [sum(t[-1] for t in terms if t[0] == source != t[1]) for source in range(COMMUNITIES)]
+    assert given_to_others(flows, COMMUNITIES) == pytest.approx(outward)
+
+
+@pytest.mark.parametrize("uncited", [0, 0.5])
+def test_each_carrier_names_a_pair_of_papers_that_counted(uncited):
+    world = World(5, uncited)
+    communities = Communities(pl.DataFrame(), sparse.csr_array(world.shares))
+    counted = {(source, target, groups["canonical"], *pair) for source, target, groups, pair, _ in world.terms()}
+    found = carriers(world.influence.flows(communities.shares, "canonical"), world.influence, communities)
+    assert found.height
+    assert set(found.select("source", "target", "canonical", "earlier", "later").iter_rows()) <= counted
+    assert found["cited"].to_list() == [pair in world.cites for pair in found.select("later", "earlier").iter_rows()]
+
+
+def test_frequency_counts_whole_words_whether_extracted_or_not():
+    papers = pl.DataFrame(
+        {"title": ["Ray casting"], "abstract": ["Ray-casting models beat array casting. Ray casting!"]}
+    )
+    phrases = pl.DataFrame({"phrase": ["Ray casting", "Ray-casting models"], "field": ["title", "abstract"]})
+    phrases = phrases.with_columns(row=0, start=0, canonical=pl.lit("ray casting"))
+    assert frequencies(phrases, papers).rows() == [("ray casting", 3)]
+
+
+def test_near_duplicates_are_the_pairs_that_share_over_four_fifths():
+    chance = random.Random(0)
+    originals = [[f"w{chance.randrange(5000)}" for _ in range(50)] for _ in range(12)]
+    texts = [
+        [*words[changed:], *(f"x{chance.random()}" for _ in range(changed))]
+        for words in originals
+        for changed in (0, 4, 9, 10, 25)
+    ]
+    texts += [[], [], *[originals[0]] * 30]
+    expected = {
+        (first, second)
+        for (first, one), (second, other) in product(enumerate(map(set, texts)), repeat=2)
+        if first != second and one and len(one & other) / max(len(one), len(other)) > 0.8
+    }
+    assert sorted(near_duplicates(pl.Series(texts)).iter_rows()) == sorted(expected)
+
+
+def test_timelines_are_smoothed_over_two_years_and_sum_to_one():
+    years = pl.Series([2000, 2001, 2004, None], dtype=pl.Int32)
+    shares = sparse.csr_array([[1.0, 0], [0, 1], [0, 1], [1, 0]])
+    flows = pl.DataFrame({"year": [2000, 2001, 2000], "source": [0, 1, 1], "target": [1, 0, 1], "score": [1.0, 3, 9]})
+    first = community_timeline(flows, shares, years).filter(number=0)
+    assert first["popularity"].to_list() == pytest.approx([3 / 5, 2 / 5, 0])
+    assert first["influence"].to_list() == pytest.approx([3 / 9, 2 / 11, 0])

@@ -1,0 +1,148 @@
+import numpy as np
+import polars as pl
+import pytest
+
+from groundswell.jobs.ideas.abbreviations import definitions
+from groundswell.jobs.ideas.canonical import with_canonical
+from groundswell.jobs.ideas.measure import score_phrases
+from groundswell.jobs.ideas.notices import without_notices
+from groundswell.jobs.ideas.spans import span_frame, with_phrases
+from groundswell.jobs.ideas.stock import without_stock
+from groundswell.jobs.ideas.tagged import opening, tagged_spans
+from groundswell.jobs.ideas.wording import TOKEN, phrases_in
+from groundswell.text.pieces import vocabulary
+from groundswell.text.tagger import Tagged
+
+
+def canonical(*abstracts, synonyms=None, stop=()):
+    """The canonical form of the phrase in square brackets in each abstract."""
+    spans = [(row, "technique", "abstract", text.index("["), text.index("]") - 1) for row, text in enumerate(abstracts)]
+    texts = [text.replace("[", "").replace("]", "") for text in abstracts]
+    papers = pl.DataFrame({"abstract": texts}).with_columns(title=pl.lit(""), full_text=pl.lit(""))
+    return with_canonical(with_phrases(span_frame(spans), papers), papers, synonyms or {}, stop)["canonical"].to_list()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We use hidden Markov models (HMMs) here.", {"HMM": "hidden Markov models"}),
+        ("We use LDA (latent Dirichlet allocation).", {"LDA": "latent Dirichlet allocation"}),
+        ("A part-of-speech (POS; see below) tagger", {"POS": "part-of-speech"}),
+        ("hidden states (Smith et al., 2001)", {}),
+        ("some more important theories (Smith)", {}),
+        ("It is fast (GPU) and small (p < 0.05).", {}),
+        ("(AB) opens the text", {}),
+    ],
+)
+def test_abbreviations(text, expected):
+    assert definitions(text) == expected
+
+
+def test_spellings_of_one_idea_merge_under_a_readable_name():
+    found = canonical(
+        "We use [hidden Markov models] (HMMs).",
+        "We use [HMMs].",
+        "We use an [HMM-based] tagger.",
+        "We use a [Hidden Markov] model.",
+        "We use the [hidden-Markov approach].",
+        "We use a [hidden Markov] model.",
+    )
+    assert len(set(found)) == 1
+    assert found[0].startswith("hidden Markov model")
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("[ray casting]", "[raycasting]", True),
+        ("[Visualisation]", "[visualizations]", True),
+        ("[parallel corpora]", "[parallel corpus]", True),
+        ("[gender bias]", "[gender biases]", True),
+        ("[Viterbi] algorithm", "[Viterbi] again", True),
+        ("[language] model", "[language] again", False),
+        ("[vitamin A]", "[vitamin]", False),
+        ("[C++]", "[C]", False),
+    ],
+)
+def test_what_merges(one, other, same):
+    assert (len(set(canonical(f"We use {one}.", f"We use {other}."))) == 1) is same
+
+
+def test_an_ambiguous_abbreviation_follows_its_own_paper():
+    found = canonical(
+        "By latent Dirichlet allocation (LDA). Then [LDA] again.",
+        "By linear discriminant analysis (LDA). Then [LDA] again.",
+        "Linear discriminant analysis is old, and [LDA] is simple.",
+        "Only [LDA].",
+    )
+    assert found == ["latent Dirichlet allocation", *["linear discriminant analysis"] * 2, "LDA"]
+
+
+def test_synonyms_and_stop_phrases_cover_every_spelling():
+    texts = "A [MaxEnt] model.", "A [maximum-entropy] model.", "By support vector machines ([SVMs]).", "Some [kernels]."
+    found = canonical(*texts, synonyms={"maxent": "Maximum entropy"}, stop=["SVM"])
+    assert found == ["Maximum entropy", "Maximum entropy", "kernels"]
+
+
+@pytest.mark.parametrize(
+    ("abstract", "kept"),
+    [
+        ("It works. © 2019 Elsevier Ltd. All rights reserved.", "It works."),
+        ("It works. (C) 2015 Example B.V. Published by Example Press.", "It works."),
+        ("It works. Copyright © Author A. Reuse is permitted.", "It works."),
+        ("© 2019 Example B.V. We parse. It works.", "We parse. It works."),
+        (
+            "BACKGROUND: Pain hurts. MATERIALS AND METHODS: We ask. Main outcome measures: Pain.",
+            "Pain hurts. We ask. Pain.",
+        ),
+        ("Purpose – To parse. Results We did. (ABSTRACT TRUNCATED AT 250 WORDS)", "To parse. We did."),
+        ("Copyright law matters. Results show (c) that Tool© helps. BERT: a model.", None),
+        ("Background subtraction is hard. Design patterns help.", None),
+    ],
+)
+def test_notices_are_blanked_in_place(abstract, kept):
+    blanked = without_notices(abstract)
+    assert len(blanked) == len(abstract)
+    assert " ".join(blanked.split()) == (kept or abstract)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("the word segmentation and POS tagging of", ["word segmentation", "POS tagging"]),
+        ("lexical and syntactic features", ["lexical and syntactic features"]),
+        ("machine translation (MT) for quality of life", ["machine translation", "MT", "quality of life"]),
+        ("in vitro fertilisation, 25, x, vitamin A", ["in vitro fertilisation", "vitamin A"]),
+        ("word " * 16, []),
+    ],
+)
+def test_runs_break_into_phrases(text, expected):
+    assert [text[start:end] for start, end in phrases_in(list(TOKEN.finditer(text)))] == expected
+
+
+def test_tagged_phrases_are_whole_words_within_one_field():
+    title, abstract = "On parsing", "Tagging 😀 part-of-speech labels needs state-of-the-art care."
+    text = opening(title) + abstract
+    window = vocabulary().windows(text, 256)[0]
+    sure = {"parsing": 1, ".": 1, "Tagging": 1, "part": 1, "speech": 1, "-": 0.5, "labels": 0.4, "art": 1, "care": 0.4}
+    probabilities = np.array([[sure.get(text[a:b], 0), 0, 0] for a, b in zip(window.starts, window.ends, strict=True)])
+    papers = pl.DataFrame({"title": [title], "abstract": [abstract]})
+    tagged = Tagged(np.array(window.starts), np.array(window.ends), probabilities, None, None)
+    found = with_phrases(tagged_spans(papers, [tagged], [0.5] * 3), papers)
+    expected = [("title", "parsing"), ("abstract", "Tagging"), ("abstract", "part-of-speech labels")]
+    assert found.select("field", "phrase").rows() == expected
+
+
+def test_stock_phrases_are_dropped_and_terms_kept():
+    phrases = pl.DataFrame({"phrase": ["the results", "Previous work", "AIM", "volume rendering", "those"]})
+    assert without_stock(phrases)["phrase"].to_list() == ["AIM", "volume rendering"]
+
+
+def test_the_measure_averages_over_papers():
+    def focus(*phrases):
+        return pl.DataFrame({"row": range(len(phrases)), "phrase": phrases}).with_columns(aspect=pl.lit("focus"))
+
+    scores = score_phrases(focus("Red and red green", "blue", "the"), focus("red", "blue pink grey black", "white"))
+    precision, recall = (1 / 2 + 1) / 2, (1 + 1 / 4 + 0) / 3
+    assert scores.row(0)[1:] == pytest.approx((precision, recall, 2 * precision * recall / (precision + recall)))
+    assert scores.row(1) == ("technique", 0, 0, 0)
