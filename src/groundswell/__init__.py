@@ -7,7 +7,7 @@ from groundswell.errors import GroundswellError
 
 if TYPE_CHECKING:
     from groundswell.corpus import ReadOptions, inspect
-    from groundswell.jobs.events import EventsResult, events
+    from groundswell.jobs.events import EventsResult, LstmOptions, evaluate_events, events
     from groundswell.jobs.ideas import IdeasResult, ideas
     from groundswell.jobs.sentiment import SentimentResult, sentiment
 
@@ -15,8 +15,10 @@ __all__ = [
     "EventsResult",
     "GroundswellError",
     "IdeasResult",
+    "LstmOptions",
     "ReadOptions",
     "SentimentResult",
+    "evaluate_events",
     "events",
     "ideas",
     "inspect",
@@ -28,6 +30,8 @@ _HOMES = {
     "ReadOptions": "corpus",
     "inspect": "corpus",
     "EventsResult": "jobs.events",
+    "LstmOptions": "jobs.events",
+    "evaluate_events": "jobs.events",
     "events": "jobs.events",
     "IdeasResult": "jobs.ideas",
     "ideas": "jobs.ideas",

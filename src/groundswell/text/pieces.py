@@ -48,6 +48,7 @@ class Vocabulary:
         self._tokenizer = Tokenizer.from_str(lzma.decompress(model.files["tokenizer.json.xz"]).decode()).compile()
         table = load(model.files["table.safetensors"])
         self._rows, self._scales = table["rows"], table["scales"]
+        self.width: int = self._rows.shape[1]
         self.first, self.last, self._unknown = (self._encode(f"[{name}]")[0] for name in ("CLS", "SEP", "UNK"))
         self._word = lru_cache(maxsize=200_000)(self._read_word)
 

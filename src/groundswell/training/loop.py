@@ -73,7 +73,9 @@ def fit(
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(trained, schedule.rate, weight_decay=schedule.weight_decay, fused=True)
     chance = random.Random(schedule.seed)
-    batches = [batch for _ in range(schedule.epochs) for batch in shuffled_batches(lengths, schedule.batch_size, chance)]
+    batches = [
+        batch for _ in range(schedule.epochs) for batch in shuffled_batches(lengths, schedule.batch_size, chance)
+    ]
     done, figures, best = 0, [], {}
     if checkpoint and checkpoint.exists():
         weights, moments, done, figures, best = torch.load(checkpoint, map_location=device, weights_only=True)

@@ -1,0 +1,1 @@
+"""Recipes for the shipped event encoder and the incident linker."""

@@ -1,0 +1,91 @@
+"""The distinct wordings among the candidate posts: each is read once, then learnt from and scored."""
+
+import numpy as np
+import polars as pl
+from scipy.special import expit
+
+from groundswell.jobs.events.evaluate import THRESHOLD
+from groundswell.jobs.events.known import sample
+from groundswell.jobs.events.labels import most_helpful
+from groundswell.jobs.events.methods.base import Method
+from groundswell.jobs.events.methods.encoder import EncoderMethod
+from groundswell.jobs.events.objective import Numbers, Supervision
+from groundswell.jobs.events.reader import shipped_reader
+from groundswell.progress import Progress, silent
+
+_SAMPLE_FOR_PRIOR = 2_000
+_SAMPLE_FOR_QUESTIONS = 2_500
+
+
+class Candidates:
+    def __init__(self, wordings: pl.Series, method: Method, progress: Progress = silent) -> None:
+        texts = wordings.unique().sort()
+        # In a fixed random order, any first part is a fair sample, and the input's order plays no part.
+        self._texts = texts.gather(sample(texts, len(texts)))
+        self._method, self._progress = method, progress
+        self._described = method.describe(self._texts.to_list(), progress)
+
+    def learn(self, known: pl.DataFrame, prior: float | None = None, prior_weight: float | None = None) -> float:
+        """Fit the method, and return the prior that it was held to. With nothing to learn from, it stays as shipped."""
+        method = self._method
+        unlabelled = (~self._texts.is_in(known["wording"].implode())).arg_true()
+        if prior is None and known.is_empty():
+            return self._estimated_prior(unlabelled)
+        prior = prior or self._estimated_prior(unlabelled)
+        texts = known["masked" if isinstance(method, EncoderMethod) else "wording"].to_list()
+        rest = self._described[unlabelled.head(method.most_unlabelled)]
+        supervision = Supervision(
+            targets=np.concatenate([known["label"].cast(pl.Float64), np.full(len(rest), np.nan)]),
+            weights=np.concatenate([known["weight"], np.zeros(len(rest))]),
+            prior=prior,
+            prior_weight=method.prior_weight if prior_weight is None else prior_weight,
+        )
+        training = pl.concat([method.describe(texts, self._progress), rest]) if texts else rest
+        method.fit(training, supervision, self._progress)
+        return prior
+
+    def _estimated_prior(self, unlabelled: pl.Series) -> float:
+        """The share of reports that the shipped encoder expects."""
+        rows = unlabelled if len(unlabelled) else self._first(len(self._texts))
+        logits = self._readings(rows.head(_SAMPLE_FOR_PRIOR))["logit"].to_numpy()
+        return round(float(expit(logits).mean().clip(0.01, 0.99)), 3)
+
+    def scores(self, known: pl.DataFrame) -> pl.DataFrame:
+        """`wording`, `score` and `victims`. A post that the user answered takes that answer as its score."""
+        answers = known.filter("answered").select("wording", answer=pl.col("label").cast(pl.Float64))
+        scored = (
+            pl.DataFrame({"wording": self._texts, "score": self._probabilities(len(self._texts))})
+            .join(answers, on="wording", how="left", maintain_order="left")
+            .select("wording", score=pl.coalesce("answer", pl.col("score").round(6)))
+        )
+        if isinstance(self._method, EncoderMethod):
+            return scored.with_columns(self._described["victims"])
+        reports = self._readings((scored["score"] >= THRESHOLD).arg_true()).select("victims", wording="text")
+        return scored.join(reports, on="wording", how="left").with_columns(pl.col("victims").fill_null([]))
+
+    def changed(self, scored: pl.DataFrame) -> int | None:
+        """How many of these posts the shipped encoder alone would have judged the other way."""
+        if not isinstance(self._method, EncoderMethod):
+            return None
+        both = scored.join(self._described.select("logit", wording="text"), on="wording")
+        return int(((both["logit"] >= 0) != both["is_event"]).sum())
+
+    def to_label(self, known: pl.DataFrame) -> pl.DataFrame:
+        """The wordings to ask about, most helpful first."""
+        size = _SAMPLE_FOR_QUESTIONS
+        answered = self._texts.head(size).is_in(known.filter("answered")["wording"].implode()).to_numpy()
+        features = EncoderMethod().fit_features(self._readings(self._first(size)))
+        return self._texts.gather(most_helpful(features, self._probabilities(size), answered)).to_frame("wording")
+
+    def _probabilities(self, first: int) -> Numbers:
+        probabilities: Numbers = expit(self._method.logits(self._described.head(first)))
+        return probabilities
+
+    def _first(self, count: int) -> pl.Series:
+        return pl.int_range(min(count, len(self._texts)), eager=True)
+
+    def _readings(self, rows: pl.Series) -> pl.DataFrame:
+        """What the encoder makes of these rows. The other methods need it only for a few."""
+        if isinstance(self._method, EncoderMethod):
+            return self._described[rows]
+        return shipped_reader().read(self._texts.gather(rows).to_list(), self._progress)

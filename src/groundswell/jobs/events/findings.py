@@ -1,0 +1,67 @@
+"""An events run in a few plain sentences."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+
+_NAMES_LISTED = 5
+
+
+def findings(mentions: pl.DataFrame, incidents: pl.DataFrame) -> list[str]:
+    reports = mentions.filter("is_event")
+    if reports.is_empty():
+        return [f"No incident is reported in the {_count(len(mentions), 'candidate post')}."]
+    lines = [
+        f"{_count(len(incidents), 'incident')}, reported by {len(reports):,} of "
+        f"{_count(len(mentions), 'candidate post')} ({len(reports) / len(mentions):.0%})."
+    ]
+    if len(watched := incidents["watchlist"].drop_nulls()):
+        names = _listed(watched.unique(maintain_order=True).to_list())
+        lines.append(f"On your watchlist: {_count(len(watched), 'incident')}, at {names}.")
+    named = incidents.drop_nulls("entity")
+    if len(named):
+        best = named.sort("score", descending=True, maintain_order=True).head(3).iter_rows(named=True)
+        lines.append(f"Best attested: {'; '.join(map(_described, best))}.")
+    if len(dated := named.drop_nulls("first_seen")) > 3:
+        lines.append(f"Most recent: {_described(dated.sort('first_seen', maintain_order=True).row(-1, named=True))}.")
+    if undated := mentions["date"].null_count():
+        lines.append(f"Undated, and so not on the timeline: {_count(undated, 'post')}.")
+    return lines
+
+
+def teaching_notes(seeds: pl.DataFrame, run: Mapping[str, Any]) -> list[str]:
+    lines = []
+    if len(seeds):
+        unmatched = seeds.filter(pl.col("matches") == 0)["entity"].to_list()
+        lines.append(
+            f"{len(seeds) - len(unmatched):,} of {_count(len(seeds), 'seed')} matched posts."
+            + (f" No post matched {_listed(unmatched)}." if unmatched else "")
+        )
+    if run["labels_used"]:
+        lost = f" {run['labels_unmatched']:,} more belong to no post." if run["labels_unmatched"] else ""
+        lines.append(f"{_count(run['labels_used'], 'label')} used.{lost}")
+    if run["changed_by_teaching"] is not None:
+        lines.append(
+            f"Your examples changed the shipped model's verdict on {_count(run['changed_by_teaching'], 'post')}."
+        )
+    if run["options"]["watchlist"] and not run["watchlist_incidents"]:
+        lines.append("No incident involves a name on your watchlist.")
+    lines.append(f"Prior ({run['prior_is']}): {run['prior']:.0%} of the unlabelled candidates report an incident.")
+    return lines
+
+
+def _described(incident: Mapping[str, Any]) -> str:
+    seen: datetime | None = incident["first_seen"]
+    when = f"first seen {seen.day} {seen:%B %Y}" if seen else "undated"
+    return f"{incident['entity']} ({_count(incident['posts'], 'post')}, {when})"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_LISTED
+    return ", ".join(names[:_NAMES_LISTED]) + (f" and {more:,} more" if more > 0 else "")

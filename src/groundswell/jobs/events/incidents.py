@@ -1,0 +1,90 @@
+"""Grouping the posts that report something into incidents, and ranking those."""
+
+from collections.abc import Callable, Sequence
+
+import polars as pl
+
+from groundswell.jobs.events.links import scored_pairs
+from groundswell.jobs.events.names import name_key, name_pattern
+
+# Chosen by cross-validation in recipes/events/links.py.
+LEAST_LINK = 0.0
+
+
+def group(reports: pl.DataFrame, score: Callable[[pl.DataFrame], pl.DataFrame] = scored_pairs) -> pl.DataFrame:
+    """To posts (`row`, `date`, `wording`, `victims`, `is_repost`), add `group`: the row of the incident's first post.
+
+    Undated posts are grouped among themselves, since nothing says which attack on a victim they belong to.
+    """
+    in_order = reports.sort("date", "is_repost", "row")
+    parts = [part for part in (in_order.drop_nulls("date"), in_order.filter(pl.col("date").is_null())) if len(part)]
+    grouped = [part.with_columns(group=part["row"].gather(_first_posts(part, score(part)))) for part in parts]
+    return pl.concat(grouped).sort("row") if grouped else reports.with_columns(group="row")
+
+
+def _first_posts(posts: pl.DataFrame, pairs: pl.DataFrame) -> list[int]:
+    """Each post joins the incident of the likeliest earlier post, or starts one."""
+    first = list(range(len(posts)))
+    named = (posts["victims"].list.len() > 0).to_list()
+    position = pl.int_range(pl.len(), dtype=pl.UInt32)
+    reposts = posts.select(later=position, earlier=pl.when("is_repost").then(position.shift().over("wording")))
+    links = pl.concat(
+        [
+            reposts.drop_nulls().with_columns(same_subject=True),
+            pairs.filter(pl.col("logit") > LEAST_LINK).sort("logit", "earlier", descending=True).drop("logit"),
+        ]
+    )
+    for later, earlier, same_subject in links.sort("later", maintain_order=True).iter_rows():
+        # A post that names no one must not be the bridge that joins two victims' incidents.
+        if first[later] == later and (same_subject or not (named[later] and named[first[earlier]])):
+            first[later] = first[earlier]
+            named[first[later]] |= named[later]
+    return first
+
+
+def commonest_spellings(names: pl.Series) -> pl.Series:
+    """Each name as it is most often written. Ties go to the spelling that is neither all lower nor all upper case."""
+    spellings = names.drop_nulls().rename("name").value_counts().sort("name")
+    name = pl.col("name")
+    plain = (name == name.str.to_lowercase()) | (name == name.str.to_uppercase())
+    best = spellings.with_columns(key=pl.Series(map(name_key, spellings["name"]), dtype=pl.String)).with_columns(
+        best=name.sort_by("count", ~plain, descending=True, maintain_order=True).first().over("key")
+    )
+    return names.replace(best["name"], best["best"])
+
+
+def summarise(grouped: pl.DataFrame, watchlist: Sequence[str]) -> pl.DataFrame:
+    """A ranked row for each incident, with its `group` and, as `rows`, its posts from the most telling down."""
+    # A repost is evidence only as the stand-in for an original that is not in the export.
+    evidence = ~pl.col("is_repost") | pl.col("wording").is_first_distinct().over("group")
+    entity, score = pl.col("entity"), pl.col("score")
+    posts = (
+        grouped.sort("is_repost", "date", "row")
+        .with_columns(evidence=evidence, watchlist=_watched(watchlist), votes=entity.count().over("group", "entity"))
+        .with_columns(telling=(score - 0.02 * pl.col("date").rank("dense").over("group").log().fill_null(0)))
+        .sort("evidence", "votes", "telling", descending=True, maintain_order=True)
+    )
+    weight = score.filter(pl.col("wording").is_first_distinct()).sum()
+    incidents = posts.group_by("group", maintain_order=True).agg(
+        entity=entity.drop_nulls().first(),
+        first_seen=pl.col("date").min(),
+        last_seen=pl.col("date").max(),
+        posts=pl.col("evidence").sum(),
+        reposts=(~pl.col("evidence")).sum(),
+        score=(weight / (weight + 1)).round(4),
+        headline=pl.first("text"),
+        headline_id=pl.first("id"),
+        url=pl.first("url"),
+        watchlist=pl.col("watchlist").drop_nulls().first(),
+        rows="row",
+    )
+    order = pl.col("watchlist").is_null(), entity.is_null(), -score, "group"
+    return incidents.sort(*order).with_row_index("incident", 1)
+
+
+def _watched(watchlist: Sequence[str]) -> pl.Expr:
+    """The first watched name among a post's victims or, if it has none, in its text."""
+    victims = pl.col("victims")
+    searched = pl.when(victims.list.len() > 0).then(victims.list.join(" ;;; ")).otherwise("wording")
+    found = (pl.when(searched.str.contains(name_pattern(name))).then(pl.lit(name)) for name in watchlist)
+    return pl.coalesce(*found, pl.lit(None, pl.String))

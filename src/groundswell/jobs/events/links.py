@@ -1,0 +1,132 @@
+"""How likely it is that a post is about the same incident as an earlier one.
+
+A small network scores pairs from their victims, their distance in time and their words. Only pairs that share a
+victim or a word, or that are neighbours in time, are scored, so the cost grows in line with the number of posts.
+"""
+
+from functools import cache
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from safetensors.numpy import load
+from scipy import sparse
+
+from groundswell.jobs.events.features import common_terms, term_matrix, unit_rows, words
+from groundswell.jobs.events.names import name_key, name_words
+from groundswell.jobs.events.stop_words import STOP_WORDS
+from groundswell.text.model_folder import SHIPPED, ModelFolder
+
+KIND = "incident-links"
+WEIGHTS_FILE = "links.safetensors"
+
+_EARLIER_WITH_NAME, _EARLIER_WITH_WORD, _EARLIER_IN_TIME = 6, 2, 5
+_STEM, _MOST_WORDS = 6, 40
+_GAP_SCALES = (3, 24, 24 * 7, 24 * 45, 24 * 365)
+_UNDATED_GAP = 48.0
+_CUES = (
+    r"\b(?:again|another|second|third|new)\b",
+    r"\b(?:is|are|goes|currently) (?:down|offline|under|being|having|experiencing)\b"
+    r"|\b(?:breaking|ongoing|right now)\b",
+    r"\b(?:hit|hits|suffer|confirm|disclos|announc|admit|knock|takes? down|investigating)",
+    r"\b(?:post.?mortem|lesson|learn|analy|behind|caus|why|how|what|detail|update|after|following|cost|linked)",
+    r"\b(?:fine[ds]?\b|settle|sentenc|arrest|charged|plead|lawsuit|sue[ds]\b|jail|prison|indict"
+    r"|last year|years? (?:ago|later))",
+)
+
+
+def scored_pairs(posts: pl.DataFrame) -> pl.DataFrame:
+    """`later`, `earlier`, `logit` and `same_subject`, for posts (`date`, `wording`, `victims`) in date order."""
+    pairs, features = pair_features(posts)
+    weights = _weights()
+    hidden = np.tanh(features @ weights["hidden.weight"].T + weights["hidden.bias"])
+    return pairs.with_columns(logit=hidden @ weights["output.weight"][0] + weights["output.bias"])
+
+
+@cache
+def _weights() -> dict[str, NDArray[np.float32]]:
+    return load(ModelFolder.load(SHIPPED / "links", KIND).files[WEIGHTS_FILE])
+
+
+def pair_features(posts: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.float32]]:
+    terms = _terms(posts)
+    pairs = _candidates(terms)
+    later, earlier = pairs["later"].to_numpy(), pairs["earlier"].to_numpy()
+    hours = (posts["date"].dt.epoch("s") / 3600).to_numpy()
+    gap = np.nan_to_num(hours[later] - hours[earlier], nan=_UNDATED_GAP)
+
+    def shared(ours: sparse.csr_array, theirs: sparse.csr_array | None = None) -> NDArray[np.float32]:
+        return np.asarray(ours[later].multiply((ours if theirs is None else theirs)[earlier]).sum(axis=1))
+
+    keys = common_terms(terms["keys"], least=1)
+    all_keys, main_key = term_matrix(terms["keys"], keys), term_matrix(terms["keys"].list.head(1), keys)
+    stems = common_terms(pl.concat([terms["stems"], terms["name_stems"]]), least=1)
+    in_text, in_name = term_matrix(terms["stems"], stems), term_matrix(terms["name_stems"], stems)
+    rarity = sparse.diags_array(np.log((len(posts) + 20) / (1 + in_text.sum(axis=0))))
+    names, text = unit_rows(in_name @ rarity), unit_rows(in_text @ rarity)
+    story = unit_rows((in_text - in_text.multiply(in_name)) @ rarity)
+    bursts = unit_rows(in_text @ sparse.diags_array(_burstiness(in_text, hours)))
+
+    same_key, like_name, like_text = shared(all_keys) > 0, shared(names), shared(text)
+    names_theirs, theirs_names = shared(names.power(2), in_text), shared(in_text, names.power(2))
+    named = np.asarray(all_keys.sum(axis=1)) > 0
+    lone = main_key @ _burstiness(main_key, hours)
+    cues = posts.select(pl.col("wording").str.contains(f"(?i){cue}").alias(cue) for cue in _CUES).to_numpy()
+    columns = [
+        *(scale / (scale + gap) for scale in _GAP_SCALES),
+        np.log(later - earlier) / 5,
+        shared(main_key),
+        same_key,
+        like_name,
+        names_theirs,
+        theirs_names,
+        like_text,
+        shared(story),
+        shared(bursts),
+        named[later],
+        named[earlier],
+        lone[later],
+        *cues[later].T,
+    ]
+    same_subject = same_key | (np.max([like_name, names_theirs, theirs_names, like_text], axis=0) >= 0.45)
+    return pairs.with_columns(same_subject=same_subject), np.stack(columns, axis=1, dtype=np.float32)
+
+
+def _terms(posts: pl.DataFrame) -> pl.DataFrame:
+    victims = posts["victims"].to_list()
+    keys = [[key for name in names for key in _keys(name)] for names in victims]
+    name_stems = [[word for name in names for word in (*name_words(name), name_key(name))] for names in victims]
+    stems = pl.element().filter(~pl.element().is_in(sorted(STOP_WORDS))).str.head(_STEM).head(_MOST_WORDS)
+    return posts.select(
+        keys=pl.Series(keys, dtype=pl.List(pl.String)),
+        name_stems=pl.Series(name_stems, dtype=pl.List(pl.String)).list.eval(stems),
+        stems=words(pl.col("wording")).list.eval(stems),
+    )
+
+
+def _keys(name: str) -> list[str]:
+    """A long name also goes by its initials."""
+    parts = [word for word in name_words(name) if word not in STOP_WORDS]
+    return [name_key(name), *(["".join(word[0] for word in parts)] if len(parts) > 2 else [])]
+
+
+def _candidates(terms: pl.DataFrame) -> pl.DataFrame:
+    def latest(term: pl.Expr, count: int) -> list[pl.LazyFrame]:
+        holders = terms.lazy().with_row_index("later").select("later", term=term.list.unique()).explode("term")
+        later = pl.col("later")
+        return [holders.select(later, "term", earlier=later.shift(by).over("term")) for by in range(1, count + 1)]
+
+    everything = pl.col("keys").list.head(0).list.concat(pl.lit(""))
+    pairs = [
+        *latest(pl.col("keys").list.concat("name_stems"), _EARLIER_WITH_NAME),
+        *latest(pl.col("stems"), _EARLIER_WITH_WORD),
+        *latest(everything, _EARLIER_IN_TIME),
+    ]
+    return pl.concat(pairs).drop_nulls().select("later", "earlier").unique().sort("later", "earlier").collect()
+
+
+def _burstiness(matrix: sparse.csr_array, hours: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For each column, the share of its posts that fall in its busiest month, pulled down where it has few."""
+    months = np.unique(np.nan_to_num(hours) // (24 * 30), return_inverse=True)[1]
+    by_month = sparse.csr_array((np.ones(len(months)), (months, np.arange(len(months))))) @ matrix
+    return np.asarray((by_month.max(axis=0).toarray() / (by_month.sum(axis=0) + 1)) ** 2)

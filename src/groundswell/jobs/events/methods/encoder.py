@@ -1,0 +1,94 @@
+"""The default: the shipped encoder's judgement, plus a linear correction learnt from the user's seeds and labels."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from safetensors.numpy import load, save
+
+from groundswell.jobs.events.features import common_terms, subjects, term_matrix, unit_rows, words
+from groundswell.jobs.events.methods.base import Method
+from groundswell.jobs.events.objective import Block, Numbers, Supervision, fit_linear, linear_logits
+from groundswell.jobs.events.reader import Reader, shipped_reader
+from groundswell.progress import Progress, silent
+from groundswell.text.model_folder import ModelFolder
+
+# How far each kind of feature may move a logit. benchmarks/events_adaptation.py compares other values.
+SCALES = {"bias": 2.0, "logit": 0.1, "vector": 1.0, "subject": 1.0, "ngrams": 1.0}
+_ROWS_AT_A_TIME = 20_000
+
+
+class EncoderMethod(Method):
+    name = "encoder"
+    prior_weight = 10.0
+    most_unlabelled = 10_000
+
+    def __init__(self, reader: Reader | None = None) -> None:
+        self.reader = reader or shipped_reader()
+        self.scales = dict(SCALES)
+        self.terms: list[str] = []
+        self.arrays: dict[str, Numbers] = {}
+
+    def describe(self, texts: Sequence[str], progress: Progress) -> pl.DataFrame:
+        return self.reader.read(texts, progress)
+
+    def fit(self, described: pl.DataFrame, supervision: Supervision, progress: Progress = silent) -> None:
+        blocks = self.fit_features(described)
+        self.arrays["weights"] = fit_linear(blocks, supervision, described["logit"].to_numpy())
+
+    def logits(self, described: pl.DataFrame) -> Numbers:
+        logits = described["logit"].to_numpy().astype(np.float64)
+        if "weights" in self.arrays:
+            parts = described.iter_slices(_ROWS_AT_A_TIME)
+            logits += np.concatenate([linear_logits(self._features(part), self.arrays["weights"]) for part in parts])
+        return logits
+
+    def fit_features(self, described: pl.DataFrame) -> list[Block]:
+        """Choose the n-grams, and the centre and spread of the dense features, from these posts."""
+        self.terms = common_terms(_ngrams(_masked(described)))
+        return self._features(described, fitting=True)
+
+    def _features(self, described: pl.DataFrame, *, fitting: bool = False) -> list[Block]:
+        masked = _masked(described)
+        blocks: dict[str, Block] = {
+            "bias": np.ones((described.height, 1), np.float32),
+            "logit": described["logit"].to_numpy()[:, None],
+            "ngrams": unit_rows(term_matrix(_ngrams(masked), self.terms)),
+        }
+        for name, values in (("vector", described["vector"].to_numpy()), ("subject", subjects(masked.to_list()))):
+            if fitting:
+                self.arrays[f"{name}.centre"] = values.mean(axis=0)
+                self.arrays[f"{name}.spread"] = np.sqrt(values.var(axis=0).sum(keepdims=True)).clip(1e-3)
+            blocks[name] = (values - self.arrays[f"{name}.centre"]) / self.arrays[f"{name}.spread"]
+        return [blocks[name] * np.float32(scale) for name, scale in self.scales.items()]
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+        # The correction fits only the encoder that it was learnt on, so that encoder goes into the folder too.
+        files = {"terms.json": json.dumps(self.terms).encode(), "correction.safetensors": save(self.arrays)}
+        return self.reader.model.settings | {"scales": self.scales}, self.reader.model.files | files
+
+    @classmethod
+    def restore(cls, model: ModelFolder) -> Self:
+        method = cls(Reader(model))
+        method.scales = model.settings["scales"]
+        method.terms = json.loads(model.files["terms.json"])
+        method.arrays = load(model.files["correction.safetensors"])
+        return method
+
+
+def _masked(described: pl.DataFrame) -> pl.Series:
+    """Each text without the names of its victims."""
+    texts = []
+    for text, victims in described.select("text", "victims").iter_rows():
+        for victim in victims:
+            text = text.replace(victim, " something ")
+        texts.append(text)
+    return pl.Series("text", texts, pl.String)
+
+
+def _ngrams(texts: pl.Series) -> pl.Series:
+    single = words(pl.col("text"))
+    pairs = single.list.eval((pl.element() + " " + pl.element().shift(-1)).drop_nulls())
+    return texts.to_frame().select(single.list.concat(pairs)).to_series()

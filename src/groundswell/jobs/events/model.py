@@ -1,0 +1,46 @@
+"""A trained event model, and its folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from groundswell.errors import GroundswellError
+from groundswell.jobs.events.methods.base import Method
+from groundswell.jobs.events.methods.encoder import EncoderMethod
+from groundswell.jobs.events.methods.lstm import LstmMethod, LstmOptions
+from groundswell.jobs.events.methods.ngrams import NgramMethod
+from groundswell.text.model_folder import ModelFolder
+
+KIND = "events"
+METHODS: dict[str, type[Method]] = {method.name: method for method in (EncoderMethod, LstmMethod, NgramMethod)}
+
+
+def new_method(name: str, keywords: Sequence[str], lstm: LstmOptions | None) -> Method:
+    if name not in METHODS:
+        raise GroundswellError(f'There is no method "{name}". Choose {", ".join(METHODS)}.')
+    if name == "lstm":
+        return LstmMethod(lstm or LstmOptions())
+    if lstm is not None:
+        raise GroundswellError("The LSTM's options apply only to that method. Add --method lstm.")
+    return NgramMethod(keywords) if name == "ngrams" else EncoderMethod()
+
+
+@dataclass(frozen=True)
+class EventModel:
+    method: Method
+    keywords: Sequence[str]
+    prior: float
+
+    def save(self, folder: Path) -> None:
+        settings, files = self.method.stored()
+        ours = {"method": self.method.name, "keywords": list(self.keywords), "prior": self.prior}
+        ModelFolder(KIND, settings | ours, files).save(folder)
+
+    @classmethod
+    def load(cls, folder: Path) -> "EventModel":
+        stored = ModelFolder.load(folder, KIND)
+        try:
+            method = METHODS[stored.settings["method"]].restore(stored)
+            return cls(method, stored.settings["keywords"], float(stored.settings["prior"]))
+        except (KeyError, TypeError, ValueError) as error:
+            raise GroundswellError(f"{folder}: the model's settings are damaged. Copy or train it again.") from error

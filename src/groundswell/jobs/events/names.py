@@ -1,0 +1,40 @@
+"""The many spellings of one name."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import polars as pl
+
+from groundswell.jobs.events.stop_words import STOP_WORDS
+
+_EDGES = re.compile(r"^(?:the\s+|[\W_])+|(?:'s|[^\w+)])+$", re.IGNORECASE)
+_ENDING = re.compile(r"(?<=\w)(?:\.(?:com|net|org|io|gov|co\.uk)|,? (?:inc|corp|ltd|llc|plc|gmbh)\.?)$", re.IGNORECASE)
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+LONGEST_NAME = 120
+
+
+def tidy(name: str) -> str:
+    """Without `@`, `#`, an article or a possessive."""
+    return _EDGES.sub("", name[:LONGEST_NAME].replace("’", "'"))
+
+
+@lru_cache(maxsize=100_000)
+def name_words(name: str) -> tuple[str, ...]:
+    """`#DigitalOcean's` and `Digital Ocean, Inc.` both give `digital`, `ocean`."""
+    letters = unicodedata.normalize("NFKD", _HUMP.sub(" ", _ENDING.sub("", tidy(name))))
+    return tuple(re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)).casefold()))
+
+
+def name_key(name: str) -> str:
+    """Equal for two spellings of one name."""
+    return "".join(name_words(name))
+
+
+def name_pattern(name: str) -> str:
+    """A pattern, for Polars, that finds the name as whole words, however they are spaced and cased."""
+    words = re.findall(r"[^\W_]+", _HUMP.sub(" ", _ENDING.sub("", tidy(name))))
+    body = r"[\W_]{0,3}".join(words) or pl.escape_regex(name)
+    # "US" and "WHO" are names only in capitals.
+    case = "" if body.lower() in STOP_WORDS else "i"
+    return rf"(?:\b|_)(?{case}:{body})(?:\b|_)"

@@ -1,0 +1,93 @@
+"""Seeds from news: the names in the victim and attacker roles of an article, dated by the article."""
+
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+from scipy.special import expit
+
+from groundswell.corpus import ReadOptions, Source, read_posts
+from groundswell.errors import GroundswellError
+from groundswell.jobs.events.names import name_key, name_words
+from groundswell.jobs.events.reader import ATTACKER, TAGS, VICTIM, Reader, names_in
+from groundswell.jobs.events.seeds import SCHEMA
+from groundswell.jobs.events.sentences import sentence_spans
+from groundswell.jobs.events.stop_words import STOP_WORDS
+from groundswell.jobs.events.wording import has_keyword, wording
+from groundswell.progress import Progress, silent
+from groundswell.text.tagger import Tagged
+
+# Chosen on casie/dev by benchmarks/events_news.py.
+LEAST_EVIDENCE = 0.8
+_LEAST_ROLE = 0.3
+
+
+def read_news(source: Source, read: ReadOptions | None) -> pl.DataFrame:
+    """`id`, `date` and `text`, with the headline as the first sentence."""
+    read = read or ReadOptions()
+    articles = read_posts(source, ReadOptions(encoding=read.encoding, date_order=read.date_order))
+    if not articles.frame["date"].count():
+        raise GroundswellError(f"{articles.inputs[0]['name']}: the articles have no dates. Add a column called date.")
+    headlines = [name for name in articles.own_columns if name.strip().lower() in ("title", "headline")]
+    return articles.frame.select(
+        "id", "date", text=pl.concat_str(*headlines, "text", separator="\n", ignore_nulls=True)
+    )
+
+
+def roles(articles: pl.DataFrame, keywords: Sequence[str], reader: Reader, progress: Progress = silent) -> pl.DataFrame:
+    """Each name that an article (`id`, `date`, `text`) gives a role, with its evidence and its best sentence.
+
+    A sentence counts when it, or a sentence beside it, has a keyword: an article may also mention other kinds of event.
+    """
+    sentences = (
+        pl.DataFrame(
+            [
+                (number, text[start:end])
+                for number, text in enumerate(articles["text"].fill_null(""))
+                for start, end in sentence_spans(text)
+            ],
+            schema={"number": pl.UInt32, "sentence": pl.String},
+            orient="row",
+        )
+        .with_columns(wording(pl.col("sentence")), keyword=has_keyword(pl.col("sentence"), keywords))
+        .filter(pl.any_horizontal(pl.col("keyword").shift(by, fill_value=False) for by in (-1, 0, 1)).over("number"))
+    )
+    tagged = reader.tagger.tag(sentences["sentence"].to_list(), stage="Reading the news", progress=progress)
+    found = pl.DataFrame(
+        [
+            (number, sentence, name, name_key(name), role, evidence)
+            for (number, sentence, _), tags in zip(sentences.iter_rows(), tagged, strict=True)
+            for name, role, evidence in _named_roles(sentence, tags)
+        ],
+        schema=dict.fromkeys(("number", "sentence", "entity", "key", "role", "evidence"), pl.String)
+        | {"number": pl.UInt32, "evidence": pl.Float64},
+        orient="row",
+    )
+    return (
+        found.sort("number", "evidence", descending=[False, True], maintain_order=True)
+        .group_by("number", "key", "role", maintain_order=True)
+        .agg(pl.first("entity", "sentence"), evidence=1 - (1 - pl.col("evidence")).product())
+        .join(articles.select("date", article="id").with_row_index("number"), on="number", maintain_order="left")
+    )
+
+
+def _named_roles(sentence: str, tagged: Tagged) -> Iterator[tuple[str, str, float]]:
+    reports = float(expit(tagged.logits[0]))
+    for role in (VICTIM, ATTACKER):
+        for span in tagged.spans(role, _LEAST_ROLE):
+            for name in names_in(sentence, span):
+                if _is_proper(name):
+                    yield name, TAGS[role], reports * span.probability
+
+
+def _is_proper(name: str) -> bool:
+    """`Acme Bank` and `acme.com` are names. `Dutch banks` and `It` are not."""
+    last = name.split()[-1]
+    common = set(name_words(name)) <= STOP_WORDS and not name.isupper()
+    return len(name) > 1 and not common and (not last.islower() or "." in last)
+
+
+def seeds_from_news(
+    articles: pl.DataFrame, keywords: Sequence[str], reader: Reader, progress: Progress
+) -> pl.DataFrame:
+    found = roles(articles.drop_nulls("date"), keywords, reader, progress)
+    return found.filter(pl.col("evidence") >= LEAST_EVIDENCE).select(*SCHEMA).cast(SCHEMA)

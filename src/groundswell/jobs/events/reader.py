@@ -1,0 +1,63 @@
+"""The shipped encoder's one pass over a post: does it report a specific incident, and who was hit?"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from groundswell.jobs.events.names import name_key, tidy
+from groundswell.progress import Progress, silent
+from groundswell.text.model_folder import SHIPPED, ModelFolder
+from groundswell.text.pieces import vocabulary
+from groundswell.text.tagger import Span, SpanTagger, Tagged
+
+KIND = "event-encoder"
+TAGS = ("victim", "attacker", "name")
+VICTIM, ATTACKER, NAME = range(3)
+
+_LEAST_VICTIM = 0.05
+_MOST_VICTIMS = 5
+_LIST_SEPARATOR = re.compile(r", | and |/|; | (?=[#@])")
+
+
+class Reader:
+    def __init__(self, model: ModelFolder) -> None:
+        self.model = model
+        self.tagger = SpanTagger(model)
+
+    def read(self, texts: Sequence[str], progress: Progress = silent) -> pl.DataFrame:
+        """A row for each text: `text`, `logit`, `vector`, and `victims` with the likeliest first."""
+        logits = np.empty(len(texts), np.float32)
+        vectors = np.empty((len(texts), vocabulary().width), np.float32)
+        victims = []
+        for row, tagged in enumerate(self.tagger.tag(texts, stage="Reading posts", progress=progress)):
+            logits[row], vectors[row] = tagged.logits[0], tagged.vector
+            victims.append(_victims(texts[row], tagged))
+        columns = {"text": pl.Series(texts, dtype=pl.String), "logit": logits, "vector": vectors}
+        return pl.DataFrame(columns).with_columns(victims=pl.Series(victims, dtype=pl.List(pl.String)))
+
+
+@cache
+def shipped_reader() -> Reader:
+    return Reader(ModelFolder.load(SHIPPED / "events", KIND))
+
+
+def names_in(text: str, span: Span) -> list[str]:
+    """A tagged span can run over a list, as in `Acme, Globex and Initech`."""
+    return [name for part in _LIST_SEPARATOR.split(text[span.start : span.end]) if name_key(name := tidy(part))]
+
+
+def _victims(text: str, tagged: Tagged) -> list[str]:
+    best = float(tagged.probabilities[:, VICTIM].max(initial=0))
+    if best < _LEAST_VICTIM:
+        return []
+    # The bar is relative, so that an unsure tagger still offers its best guess, and offers it whole.
+    spans = sorted(tagged.spans(VICTIM, best / 2), key=lambda span: -_peak(tagged, span))
+    return list(dict.fromkeys(name for span in spans for name in names_in(text, span)))[:_MOST_VICTIMS]
+
+
+def _peak(tagged: Tagged, span: Span) -> float:
+    first, last = np.searchsorted(tagged.starts, (span.start, span.end))
+    return float(tagged.probabilities[first:last, VICTIM].max())
