@@ -8,9 +8,9 @@ from pathlib import Path
 
 import polars as pl
 
+from groundswell.jobs.sentiment.models import LABELS
 from recipes.common import read_rows
 
-LABELS = ("negative", "neutral", "positive")
 TEST_SETS = (
     "semeval_*/2017test",
     "airline/test",
@@ -30,6 +30,8 @@ class Labelled:
     label: int
     topic: str | None = None
     topic_label: int | None = None
+    part: str = ""
+    """The file that the post came from. The crowds of different years drew the line at neutral differently."""
 
 
 def fingerprint(text: pl.Expr) -> pl.Expr:
@@ -57,16 +59,17 @@ def semeval(data: Path) -> tuple[list[Labelled], list[Labelled]]:
         (row["id"], row["topic"]): LABELS.index(row["label"])
         for row in read_rows(*sorted(folder.glob("semeval_[bc]?/201[56]*")))
     }
-    topics = {post: topic for post, topic in toward}
+    topics = dict(toward.keys())
     seen = test_fingerprints(data)
     train: list[Labelled] = []
     development: list[Labelled] = []
-    rows = read_rows(*sorted(folder.glob("semeval_a/201[3-6]*")))
+    paths = sorted(folder.glob("semeval_a/201[3-6]*"))
+    rows = [{**row, "part": path.name} for path in paths for row in read_rows(path)]
     for row, key in zip(rows, fingerprints([row["text"] for row in rows]), strict=True):
         if key not in seen:
             seen.add(key)
             topic = topics.get(row["id"])
-            post = Labelled(row["text"], LABELS.index(row["label"]), topic, toward.get((row["id"], topic)))
+            post = Labelled(row["text"], LABELS.index(row["label"]), topic, toward.get((row["id"], topic)), row["part"])
             (development if topic and zlib.crc32(topic.encode()) % 12 == 0 else train).append(post)
     return train, development
 
@@ -95,3 +98,16 @@ def cached_pool(data: Path, work: Path) -> pl.DataFrame:
         work.mkdir(parents=True, exist_ok=True)
         pool(data).write_parquet(path)
     return pl.read_parquet(path)
+
+
+def paper_split(data: Path, subtask: str) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The paper's training and test posts for Subtask "a" or "b". Training posts that are in a test set are dropped."""
+    folder = data / "sentiment" / {"a": "semeval_a", "b": "semeval_bd"}[subtask]
+    parts = ["2016train", "2016dev", "2016devtest", *(["2013train", "2013dev"] if subtask == "a" else [])]
+    train, test = (
+        pl.DataFrame(read_rows(*(folder / f"{name}.jsonl.gz" for name in names)), ["text", "label"])
+        for names in (parts, ["2016test"])
+    )
+    key = fingerprint(pl.col("text"))
+    held_out = _fingerprints_of(data / "sentiment", (*TEST_SETS, "semeval_a/2016test"))
+    return train.filter(key.is_first_distinct(), ~key.is_in(held_out.implode())), test

@@ -1,1 +1,190 @@
-"""The `sentiment` command."""
+"""The `sentiment`, `train sentiment` and `evaluate sentiment` commands."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from groundswell.cli import console
+from groundswell.cli.app import app, evaluate, train
+from groundswell.cli.options import Output, Posts, shared_options
+
+if TYPE_CHECKING:
+    from groundswell.corpus import ReadOptions
+    from groundswell.jobs.sentiment import LabelOptions
+
+
+def _gru(help: str) -> Any:
+    return typer.Option(help=help, rich_help_panel="A new GRU")
+
+
+Model = Annotated[str, typer.Option(metavar="accurate|fast|DIR", help="A shipped model, or a folder from training.")]
+TopicColumn = Annotated[
+    str | None, typer.Option(metavar="COL", help="Take each row's feeling toward this column's topic.")
+]
+Labelled = Annotated[list[Path], typer.Argument(metavar="LABELLED...", help="Files of posts with their labels.")]
+LabelColumn = Annotated[str | None, typer.Option(metavar="COL", help="The column that holds the label.")]
+LabelNames = Annotated[str, typer.Option(metavar="NEG,NEU,POS", help="The file's own names for two or three labels.")]
+Classes = Annotated[int | None, typer.Option(metavar="2|3", help="2 leaves neutral out. Default: as in the file.")]
+
+
+def _labels(column: str | None, names: str, topic_column: str | None) -> "LabelOptions":
+    from groundswell.jobs.sentiment import LabelOptions
+
+    return LabelOptions(label_column=column, label_names=names.split(",") if names else (), topic_column=topic_column)
+
+
+@app.command()
+@shared_options("posts")
+def sentiment(
+    posts: Posts,
+    model: Model = "accurate",
+    topic: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Score the posts that name this, toward it. Repeatable.")
+    ] = None,
+    topic_column: TopicColumn = None,
+    group_by: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="Also give shares for each value of this. Repeatable.")
+    ] = None,
+    period: Annotated[
+        Literal["hour", "day", "week", "month"] | None, typer.Option(help="Default: chosen from the span of the dates.")
+    ] = None,
+    time_zone: Annotated[str, typer.Option(metavar="ZONE", help="Where days begin, such as Europe/Paris.")] = "UTC",
+    shares: Annotated[
+        Literal["counted", "corrected"], typer.Option(help="Count labels, or correct for the model's errors.")
+    ] = "counted",
+    any_language: Annotated[
+        bool, typer.Option("--any-language", help="Also score posts flagged as not English.")
+    ] = False,
+    *,
+    output: Output,
+    read: "ReadOptions",
+) -> None:
+    """Find how people feel, about what, and when it changed.
+
+    Example: groundswell sentiment posts.csv --topic Acme --topic Globex -o out
+    """
+    from groundswell.jobs.sentiment import sentiment
+
+    with console.progress() as progress:
+        result = sentiment(
+            posts,
+            model=model,
+            topics=topic or (),
+            topic_column=topic_column,
+            group_by=group_by or (),
+            period=period,
+            time_zone=time_zone,
+            shares=shares,
+            any_language=any_language,
+            read=read,
+            progress=progress,
+        )
+    console.save(result, output)
+
+
+@train.command("sentiment")
+@shared_options("posts")
+def train_sentiment(
+    labelled: Labelled,
+    folder: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The folder for the model.")],
+    model: Annotated[
+        str | None, typer.Option(metavar="accurate|fast|DIR", help="The model to fine-tune. Default: accurate.")
+    ] = None,
+    development: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Labelled posts that choose the epoch. Default: a fifth.")
+    ] = None,
+    label_column: LabelColumn = None,
+    label_names: LabelNames = "",
+    topic_column: TopicColumn = None,
+    classes: Classes = None,
+    epochs: Annotated[int | None, typer.Option(help="Default: 3 for fine-tuning, 6 for a new GRU.")] = None,
+    measure: Annotated[
+        Literal["f1-pn", "macro-recall"] | None, typer.Option(help="Chooses the epoch. Default: f1-pn for 3 classes.")
+    ] = None,
+    unlabelled: Annotated[
+        list[Path] | None, _gru("Posts for word2vec, which emoticons also label. Repeatable.")
+    ] = None,
+    distant: Annotated[list[Path] | None, _gru("Posts that already have rough labels. Repeatable.")] = None,
+    distant_classes: Annotated[int, _gru("3 takes posts with both kinds of emoticon, or neither, as neutral.")] = 2,
+    embeddings: Annotated[
+        Literal["fine-tuned", "task-only", "static"], _gru("Which of them the labels may move.")
+    ] = "fine-tuned",
+    join: Annotated[Literal["time", "feature"], _gru("Read the two embeddings in turn, or side by side.")] = "time",
+    two_way: Annotated[bool, _gru("Read both ways, and take each unit's peak.")] = False,
+    split_hashtags: Annotated[bool, _gru("Append each hashtag's words.")] = True,
+    dimensions: Annotated[int, _gru("The size of each embedding.")] = 200,
+    hidden: Annotated[int, _gru("The size of the GRU's state.")] = 64,
+    dropout: Annotated[float, _gru("Dropout on the embeddings.")] = 0.5,
+    most_words: Annotated[int, _gru("The words of a post that are read; 0 for all.")] = 40,
+    vocabulary: Annotated[int, _gru("The most words to keep.")] = 100_000,
+    word2vec_epochs: Annotated[int, _gru("Passes for the general embedding.")] = 5,
+    distant_epochs: Annotated[int, _gru("Passes for the task embedding.")] = 1,
+    *,
+    read: "ReadOptions",
+) -> None:
+    """Fine-tune a model on your labels or, given unlabelled posts too, train the paper's GRU. Run it again to resume.
+
+    Example: groundswell train sentiment labelled.csv -o my-model
+    """
+    from groundswell.jobs.sentiment import GruOptions, train_sentiment
+
+    gru = GruOptions(
+        dimensions=dimensions,
+        hidden=hidden,
+        join=join,
+        two_way=two_way,
+        embeddings=embeddings,
+        dropout=dropout,
+        distant_classes=distant_classes,
+        split_hashtags=split_hashtags,
+        most_words=most_words or None,
+        vocabulary=vocabulary,
+        word2vec_epochs=word2vec_epochs,
+        distant_epochs=distant_epochs,
+    )
+    with console.progress() as progress:
+        trained = train_sentiment(
+            labelled,
+            folder,
+            model=model,
+            unlabelled=unlabelled or None,
+            distant=distant or None,
+            development=development or None,
+            labels=_labels(label_column, label_names, topic_column),
+            classes=classes,
+            epochs=epochs,
+            measure=measure,
+            gru=None if gru == GruOptions() else gru,
+            read=read,
+            progress=progress,
+        )
+    for line in trained.summary():
+        console.say(line)
+
+
+@evaluate.command("sentiment")
+@shared_options("posts")
+def evaluate_sentiment(
+    labelled: Labelled,
+    model: Model = "accurate",
+    label_column: LabelColumn = None,
+    label_names: LabelNames = "",
+    topic_column: TopicColumn = None,
+    classes: Classes = None,
+    *,
+    read: "ReadOptions",
+) -> None:
+    """Give a model's macro recall, F1-PN and confusion matrix on labelled posts.
+
+    Example: groundswell evaluate sentiment labelled.csv --model fast
+    """
+    from groundswell.jobs.sentiment import evaluate_sentiment
+
+    labels = _labels(label_column, label_names, topic_column)
+    with console.progress() as progress:
+        measured = evaluate_sentiment(
+            labelled, model=model, labels=labels, classes=classes, read=read, progress=progress
+        )
+    for line in measured.summary():
+        console.say(line)

@@ -18,7 +18,8 @@ START, END, UNKNOWN, TOPIC = "<start>", "<end>", "<unknown>", "<topic>"
 SMILE, FROWN = "<smile>", "<frown>"
 TOPIC_MARK = "\ue000"
 """A private-use character that a job puts before a topic's name. It becomes the word TOPIC."""
-WORDS_FILE, WEIGHTS_FILE = "words.txt.xz", "weights.safetensors"
+GRU_KIND = "sentiment-gru"
+WORDS_FILE, WEIGHTS_FILE, GRU_FILE = "words.txt.xz", "weights.safetensors", "gru.onnx"
 
 _PLAIN = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "\ufe0f": "", "\u200d": ""}
 _PLAIN |= {"’": "'", "‘": "'", "“": '"', "”": '"', "…": "..."}
@@ -118,5 +119,5 @@ def stored_weights(model: ModelFolder) -> dict[str, NDArray[np.float32]]:
 @cache
 def general_embeddings() -> tuple[list[str], NDArray[np.float32]]:
     """The shipped skip-gram vectors, commonest word first, after UNKNOWN and TOPIC."""
-    model = ModelFolder.load(SHIPPED / "sentiment-fast", "sentiment-gru")
+    model = ModelFolder.load(SHIPPED / "sentiment-fast", GRU_KIND)
     return stored_words(model), stored_weights(model)["general.weight"]

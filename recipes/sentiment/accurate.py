@@ -1,0 +1,87 @@
+"""Build the `accurate` model: the teacher labels part of the pool, and MiniLM learns from that and from SemEval."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from groundswell.jobs.sentiment.fitting import Fitting
+from groundswell.jobs.sentiment.models import LABELS, load_model
+from groundswell.jobs.sentiment.topics import marked
+from groundswell.text.model_folder import SHIPPED
+from groundswell.training.loop import Schedule
+from groundswell.training.transformer import pretrained
+from recipes.common import parser, progress_lines
+from recipes.sentiment.contrasts import with_faces
+from recipes.sentiment.data import semeval
+from recipes.sentiment.examples import (
+    SETTINGS,
+    Examples,
+    development_frame,
+    gold,
+    invented,
+    labelled_in_files,
+    soft,
+    together,
+    unlabelled,
+)
+from recipes.sentiment.teacher import Teacher
+
+CANDIDATES = {
+    "tweeteval": 60_000,
+    "health_news": 9_000,
+    "crisislex": 12_000,
+    "stocknet": 4_000,
+    "emoji2016": 9_000,
+    "goemotions": 12_000,
+    "sentiment140": 14_000,
+    "captions": 4_000,
+}
+TEACHER_LABELS = 54_000
+CONTRASTS = 9_000
+SCHEDULE = Schedule(epochs=1, batch_size=32, rate=2e-4)
+
+
+def chosen_posts(data: Path, work: Path) -> pl.DataFrame:
+    """The candidates in a random order that favours posts with a name, and those that the first GRU is unsure of."""
+    path = work / "sentiment-chosen.parquet"
+    if not path.exists():
+        posts = unlabelled(data, work, CANDIDATES)
+        scores = load_model(work / "sentiment-first").score(posts["text"])
+        doubt = 1 - scores.select(pl.max_horizontal(LABELS)).to_series()
+        weights = (0.05 + doubt) ** 1.5 * (1 + posts["topic"].is_not_null().cast(int)) * scores["english"].cast(int)
+        order = weights / pl.Series(np.random.default_rng(0).exponential(size=len(posts)))
+        posts[order.arg_sort(descending=True)].write_parquet(path)
+    return pl.read_parquet(path)
+
+
+def taught(posts: pl.DataFrame, work: Path) -> Examples:
+    teacher = Teacher(work)
+    logits = labelled_in_files(
+        posts, lambda group: teacher.logits(group.select("text", "topic").rows()), work / "sentiment-teacher-labels"
+    )
+    return soft(*with_faces(marked(posts["text"], posts["topic"]), logits, share=0.06))
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.add_argument("--labels-only", action="store_true", help="stop when the teacher has labelled the posts")
+    arguments = options.parse_args()
+    data, work = arguments.data, arguments.work
+    posts = chosen_posts(data, work).head(TEACHER_LABELS)
+    from_teacher = taught(posts, work)
+    if arguments.labels_only:
+        return
+    train, development = semeval(data)
+    texts, targets = together(gold(train, 0.8), from_teacher, invented(data, posts["topic"], CONTRASTS))
+    checkpoint = work / f"sentiment-accurate-{len(texts)}-{SCHEDULE.epochs}.pt"
+    fitting = Fitting(
+        SETTINGS, development_frame(development), SCHEDULE, checkpoint=checkpoint, progress=progress_lines()
+    )
+    model = fitting.encoder(pretrained(classes=2 * len(LABELS), dropout=0), texts, targets)
+    model.save(SHIPPED / "sentiment-accurate")
+    print(len(texts), model.settings)
+
+
+if __name__ == "__main__":
+    main()

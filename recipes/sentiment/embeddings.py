@@ -1,0 +1,71 @@
+"""Learn the two embeddings from the pool, then a first GRU on SemEval alone, which picks posts for the teacher."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import torch
+
+from groundswell.jobs.sentiment.fitting import Fitting
+from groundswell.jobs.sentiment.options import GruOptions
+from groundswell.jobs.sentiment.paper import Embeddings, distant_labels, learn_general, learn_task, train_gru
+from groundswell.text.words import words
+from groundswell.training.embeddings import commonest_words
+from groundswell.training.loop import Schedule
+from recipes.common import parser, progress_lines
+from recipes.sentiment.contrasts import FACES
+from recipes.sentiment.data import cached_pool, paper_split, semeval
+from recipes.sentiment.examples import SETTINGS, development_frame, gold, one_head
+
+FAST = GruOptions(
+    dimensions=64,
+    hidden=48,
+    join="feature",
+    two_way=True,
+    dropout=0.3,
+    most_words=None,
+    vocabulary=40_000,
+    word2vec_epochs=3,
+)
+_FILE = "sentiment-embeddings.npz"
+
+
+def load_embeddings(work: Path) -> Embeddings:
+    stored = np.load(work / _FILE)
+    return Embeddings(stored["vocabulary"].tolist(), stored["general"], stored["task"])
+
+
+def learn(posts: pl.DataFrame, semeval_texts: pl.Series, work: Path) -> None:
+    posts = posts.with_columns(words=words(posts["text"]))
+    # Sentiment140 is four fifths of the pool and dates from 2009, so the rest is read more often.
+    recent = posts.filter(pl.col("label").is_null())["words"]
+    corpus = pl.concat([posts["words"], recent, *[words(semeval_texts)] * 3])
+    faces = words([face for kind in FACES.values() for face in kind])
+    vocabulary = commonest_words(pl.concat([corpus, *[faces] * 30]), FAST.vocabulary)
+    distant = distant_labels(posts.drop_nulls("label"), 2)
+    threads = torch.get_num_threads()
+    torch.set_num_threads(max(1, threads - 1))
+    with ThreadPoolExecutor() as beside:
+        general = beside.submit(learn_general, corpus, vocabulary, FAST, progress_lines())
+        task = learn_task(distant, vocabulary, FAST, work / "sentiment-distant.pt", progress_lines())
+    torch.set_num_threads(threads)
+    np.savez_compressed(work / _FILE, vocabulary=vocabulary, general=general.result(), task=task)
+
+
+def main() -> None:
+    arguments = parser(__doc__).parse_args()
+    data, work = arguments.data, arguments.work
+    if not (work / _FILE).exists():
+        # Only the paper's own training texts join the pool, so that its reproduction can use these embeddings too.
+        learn(cached_pool(data, work), paper_split(data, "a")[0]["text"], work)
+    train, development = semeval(data)
+    fitting = Fitting(SETTINGS, development_frame(development), Schedule(2, 128, 4e-3), progress=progress_lines())
+    model = train_gru(load_embeddings(work), *one_head(*gold(train, 0.3)), replace(FAST, embeddings="static"), fitting)
+    model.save(work / "sentiment-first")
+    print(model.settings)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+"""What a run found, in sentences."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+import polars as pl
+
+from groundswell.jobs.sentiment.models import LABELS
+from groundswell.jobs.sentiment.tables import Analysis
+from groundswell.jobs.sentiment.timeline import Period
+
+_SHIFTS_TOLD, _PHRASES_TOLD = 3, 3
+_FEWEST_TO_RANK = 20
+
+
+def findings(analysis: Analysis, run: Mapping[str, Any]) -> list[str]:
+    if not run["scored"]:
+        return ["No post was scored.", *_caveats(run)]
+    totals = analysis.named(analysis.shares)
+    whole = totals.row(0, named=True)
+    mix = ", ".join(f"{whole[label]:.0%} {label}" for label in LABELS)
+    about = f" about {whole['topic']}" if whole["topic"] else ""
+    noun = "topic mention" if len(run["options"]["topics"]) > 1 else "post"
+    corrected = " (corrected for the model's errors)" if run["options"]["shares"] == "corrected" else ""
+    opening = f"{_count(whole['posts'], noun)}{about}: {mix}{corrected}."
+    return [opening, *_extremes(totals.slice(1)), *_shifts(analysis), *_caveats(run)]
+
+
+def when(start: date, period: Period | None) -> str:
+    day = f"{start.day} {start:%B %Y}"
+    phrases = {"hour": f"at {start:%H:%M} on {day}", "week": f"in the week of {day}", "month": f"in {start:%B %Y}"}
+    return phrases.get(period or "day", f"on {day}")
+
+
+def movement(shift: Mapping[str, Any]) -> str:
+    verb = "rose" if shift["after"] > shift["before"] else "fell"
+    return f"{shift['label']} posts {verb} from {shift['before']:.0%} to {shift['after']:.0%}"
+
+
+def _count(number: int, noun: str = "post") -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _extremes(totals: pl.DataFrame) -> list[str]:
+    plain = totals.filter(pl.col("topic").is_null() | pl.col("group_by").is_null() | (totals["topic"].n_unique() == 1))
+    lines = []
+    for part in plain.filter(pl.col("posts") >= _FEWEST_TO_RANK).partition_by("group_by"):
+        ranked = part.sort("negative", maintain_order=True)
+        least, most = ranked.row(0, named=True), ranked.row(-1, named=True)
+        if most["negative_low"] > least["negative_high"]:
+            lines.append(
+                f"The negative share is highest for {most['name']} ({most['negative']:.0%}) "
+                f"and lowest for {least['name']} ({least['negative']:.0%})."
+            )
+    return lines
+
+
+def _shifts(analysis: Analysis) -> list[str]:
+    if analysis.timeline["period"].n_unique() < 2:
+        return []
+    if analysis.shifts.is_empty():
+        return [f"No shift from {analysis.period} to {analysis.period} stands out from chance."]
+    lines = []
+    for shift in analysis.named(analysis.shifts.head(_SHIFTS_TOLD)).iter_rows(named=True):
+        phrases = analysis.drivers.filter(shift=shift["shift"])["phrase"].head(_PHRASES_TOLD)
+        quoted = ", ".join(f"“{phrase}”" for phrase in phrases)
+        cause = f", with {'more' if shift['after'] > shift['before'] else 'less'} talk of {quoted}" if quoted else ""
+        lines.append(f"{shift['name']}: {movement(shift)} {when(shift['period'], analysis.period)}{cause}.")
+    if (others := len(analysis.shifts) - len(lines)) > 0:
+        lines.append(f"The shifts table has {others:,} more.")
+    return lines
+
+
+def _caveats(run: Mapping[str, Any]) -> list[str]:
+    options = run["options"]
+    foreign = "scored all the same" if options["any_language"] else "left unscored (--any-language scores them)"
+    counted = {
+        "not_english": f"Not English, and {foreign}",
+        "naming_no_topic": "Left out for naming no topic",
+        "text_cut": "Too long to be read whole",
+        "undated": "Left out of the timeline for lack of a date" if run["period"] else "",
+    }
+    lines = [f"{reason}: {_count(run[fact])}." for fact, reason in counted.items() if reason and run[fact]]
+    lines += [f'No post names "{topic}".' for topic in run["topics_not_found"]]
+    if (options["topics"] or options["topic_column"]) and not run["model_knows_topics"]:
+        lines.append("This model was trained without topics, so each score is for the whole post.")
+    return lines if run["period"] else [*lines, "No post has a date, so there is no timeline."]

@@ -1,0 +1,84 @@
+"""From examples to a calibrated model folder. Needs the `train` extra.
+
+A frame of examples has `text`, in which a topic may be marked, and `label`, a position in the model's labels.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from groundswell.jobs.sentiment.encoder import ENCODER_KIND, pieces
+from groundswell.jobs.sentiment.measures import MEASURES, Measure, best_temperature, confusion
+from groundswell.jobs.sentiment.models import SentimentModel, excerpts
+from groundswell.jobs.sentiment.topics import has_topic
+from groundswell.progress import Progress, silent
+from groundswell.text.encoder import GRAPH_FILE, Floats
+from groundswell.text.model_folder import ModelFolder
+from groundswell.text.words import WordIds, words
+from groundswell.training.classifier import Inputs, Targets, train_classifier
+from groundswell.training.export import to_onnx
+from groundswell.training.gru import Gru, gru_folder
+from groundswell.training.loop import Schedule
+from groundswell.training.transformer import Transformer
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """`development` chooses the epoch, by `measure`, and the temperatures. `settings` go into the folder."""
+
+    settings: dict[str, Any]
+    development: pl.DataFrame
+    schedule: Schedule
+    measure: Measure = "macro-recall"
+    checkpoint: Path | None = None
+    progress: Progress = silent
+
+    def gru(self, network: Gru, vocabulary: list[str], texts: pl.Series, targets: Targets) -> ModelFolder:
+        def inputs(texts: pl.Series) -> Inputs:
+            lists = words(excerpts(texts), split_hashtags=self.settings["split_hashtags"])
+            return Inputs.of_words(network, WordIds.of(lists, pl.Enum(vocabulary), self.settings["most_words"]))
+
+        figures = self._train(network, inputs, texts, targets)
+        return self._calibrated(gru_folder(network, vocabulary, self.settings), figures)
+
+    def encoder(self, network: Transformer, texts: pl.Series, targets: Targets) -> ModelFolder:
+        def inputs(texts: pl.Series) -> Inputs:
+            return Inputs.of_pieces(network, [windows[0] for windows in pieces(excerpts(texts))])
+
+        figures = self._train(network, inputs, texts, targets)
+        return self._calibrated(ModelFolder(ENCODER_KIND, self.settings, {GRAPH_FILE: to_onnx(network)}), figures)
+
+    def _train(
+        self, network: Gru | Transformer, inputs: Callable[[pl.Series], Inputs], texts: pl.Series, targets: Targets
+    ) -> list[float]:
+        held_out, gold = inputs(self.development["text"]), self.development["label"].to_numpy()
+        classes = len(self.settings["labels"])
+
+        def measure() -> float:
+            heads = held_out.all_logits().reshape(len(gold), -1, classes)
+            logits = np.where(has_topic(self.development["text"])[:, None], heads[:, -1], heads[:, 0])
+            return MEASURES[self.measure](confusion(gold, logits.argmax(axis=1), classes))
+
+        return train_classifier(
+            network,
+            inputs(texts),
+            targets,
+            self.schedule,
+            measure=measure,
+            checkpoint=self.checkpoint,
+            progress=self.progress,
+        )
+
+    def _calibrated(self, folder: ModelFolder, figures: list[float]) -> ModelFolder:
+        logits: Floats = SentimentModel(folder).logits(self.development["text"])
+        gold, toward = self.development["label"].to_numpy(), has_topic(self.development["text"])
+        groups = [group if group.any() else ~group for group in (~toward, toward)]
+        learnt = {
+            "temperatures": [best_temperature(logits[group], gold[group]) for group in groups],
+            "epochs": {"measure": self.measure, "figures": [round(figure, 4) for figure in figures]},
+        }
+        return replace(folder, settings=folder.settings | learnt)

@@ -1,0 +1,74 @@
+"""Reading posts with their labels, for training and measuring."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from groundswell.corpus import Corpus, ReadOptions, Source, read_posts
+from groundswell.corpus.names import find, quoted
+from groundswell.corpus.values import trimmed
+from groundswell.errors import GroundswellError
+from groundswell.jobs.sentiment.models import LABELS
+from groundswell.jobs.sentiment.topics import marked, unmarked
+
+_USUAL_COLUMNS = ("label", "sentiment", "polarity", "class", "gold", "target")
+_USUAL_NAMES = [
+    *({name[:size]: name for name in LABELS} for size in (None, 3)),
+    dict(zip(("-1", "0", "1"), LABELS, strict=True)),
+    dict(zip(("0", "2", "4"), LABELS, strict=True)),
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelOptions:
+    label_column: str | None = None
+    label_names: Sequence[str] = ()
+    """The file's names for negative, neutral and positive, or for negative and positive."""
+    topic_column: str | None = None
+
+
+def read_labelled(source: Source, options: LabelOptions, read: ReadOptions | None) -> tuple[pl.DataFrame, Corpus]:
+    """`text`, with any topic marked, and `label`. Rows that lack either are counted in the corpus's `skipped`."""
+    corpus = read_posts(source, read, distinct_by=options.topic_column)
+    name = corpus.inputs[0]["name"]
+    column = options.label_column or find(list(corpus.input_names), _USUAL_COLUMNS)
+    if not column:
+        raise GroundswellError(
+            f"{name}: no label column among {quoted(list(corpus.input_names))}. Name it with --label-column."
+        )
+    given = trimmed(corpus.column(column)).str.to_lowercase()
+    labels = given.replace_strict(_meanings(given.drop_nulls().unique().sort().to_list(), options, name), default=None)
+    texts = corpus.frame["text"]
+    texts = marked(texts, trimmed(corpus.column(options.topic_column))) if options.topic_column else unmarked(texts)
+    posts = pl.DataFrame({"text": texts, "label": labels}).drop_nulls()
+    if posts.is_empty():
+        raise GroundswellError(f'{name}: no post has a label in "{column}". Name another column with --label-column.')
+    if len(posts) < corpus.read:
+        corpus.skipped["unlabelled"] = corpus.read - len(posts)
+    return posts, corpus
+
+
+def numbered(posts: pl.DataFrame, labels: Sequence[str]) -> pl.DataFrame:
+    """The posts that have one of `labels`, with its position in place of its name."""
+    return posts.with_columns(pl.col("label").replace_strict(labels, range(len(labels)), default=None)).drop_nulls()
+
+
+def _meanings(values: list[str], options: LabelOptions, name: str) -> dict[str, str]:
+    names = [value.strip().lower() for value in options.label_names]
+    if names and (len(names) not in (2, 3) or len(set(names)) < len(names)):
+        raise GroundswellError(
+            "--label-names takes different names for negative,neutral,positive or negative,positive."
+        )
+    if names:
+        schemes = [dict(zip(names, LABELS if len(names) == 3 else LABELS[::2], strict=True))]
+    else:
+        # Without a -1 or a 4, a 0 could as well be neutral as negative.
+        schemes = _USUAL_NAMES if {"-1", "4"} & set(values) else _USUAL_NAMES[:2]
+    for scheme in schemes:
+        if set(values) <= scheme.keys():
+            return scheme
+    raise GroundswellError(
+        f"{name}: the labels are {quoted(values, 6)}. Say which are negative, neutral and positive, as in "
+        "--label-names 0,1,2, or negative and positive, as in --label-names 0,1."
+    )

@@ -1,0 +1,168 @@
+"""The sentiment report."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from groundswell.jobs.sentiment.findings import findings, movement, when
+from groundswell.jobs.sentiment.models import LABELS
+from groundswell.jobs.sentiment.phrases import telling_phrases
+from groundswell.jobs.sentiment.tables import Analysis
+from groundswell.report import Bars, Block, Figure, Page, Section, Table, Texts, Timeline
+
+_MOST_SERIES, _MOST_SHIFTS, _SERIES_WITH_PHRASES, _PHRASES, _MOST_EVIDENCE = 30, 40, 8, 10, 200
+
+
+def page(analysis: Analysis, run: Mapping[str, Any]) -> Page:
+    shown = analysis.members.filter(pl.col("series") < _MOST_SERIES)
+    shown = shown.sort(pl.max_horizontal(LABELS), descending=True, maintain_order=True)
+    everything = shown.filter(series=0)
+    figures = [Figure("Scored", len(everything), everything["row"].sort())]
+    for whole in analysis.shares.head(1).iter_rows(named=True):
+        figures += [Figure(name.title(), f"{whole[name]:.0%}", everything.filter(label=name)["row"]) for name in LABELS]
+    if run["not_english"]:
+        figures.append(Figure("Not English", run["not_english"], analysis.posts["english"].not_().arg_true()))
+    sections = {
+        "Over time": _over_time(analysis, shown) if len(analysis.timeline) else [],
+        "Shifts": _shifts(analysis) if len(analysis.shifts) else [],
+        "Side by side": _side_by_side(analysis, shown),
+        "What people say": _talk(analysis, shown, run["options"]["topics"]) if len(shown) else [],
+    }
+    posts = analysis.posts.with_columns(confidence=pl.max_horizontal(LABELS).round(2))
+    return Page(
+        title="Sentiment",
+        findings=findings(analysis, run),
+        figures=figures,
+        sections=[Section(title, blocks) for title, blocks in sections.items() if blocks],
+        texts=Texts(
+            posts, details=[name for name in ("author", "topic", "label", "confidence") if posts[name].count()]
+        ),
+        colours={"negative": "red", "neutral": "grey", "positive": "blue"},
+        run=run,
+    )
+
+
+def _by_label(analysis: Analysis, table: pl.DataFrame, members: pl.DataFrame, by: list[str]) -> pl.DataFrame:
+    """A row for each label in each row of a table of shares, with its posts. `series` becomes the label."""
+    table = analysis.named(table.filter(pl.col("series") < _MOST_SERIES))
+    parts = [
+        table.select(*by, "name", "topic", "group_by", label=pl.lit(label), value=label, low=f"{label}_low",
+                     high=f"{label}_high", evidence_total=f"{label}_posts")
+        for label in LABELS
+    ]  # fmt: skip
+    evidence = members.group_by(*by, "label").agg(evidence=pl.col("row").head(_MOST_EVIDENCE))
+    return pl.concat(parts).join(evidence, [*by, "label"], "left").sort(*by, "label")
+
+
+def _over_time(analysis: Analysis, members: pl.DataFrame) -> list[Block]:
+    marks = analysis.shifts.select(
+        "series",
+        "period",
+        "label",
+        mark=pl.Series([movement(row).capitalize() for row in analysis.shifts.to_dicts()], dtype=pl.String),
+    )
+    points = _by_label(analysis, analysis.timeline, members, ["series", "period"])
+    points = points.join(marks, ["series", "period", "label"], "left", maintain_order="left")
+    points = points.with_columns(series="label", **({"pick": pl.col("name")} if len(analysis.names) > 1 else {}))
+    rest = f" The timeline table has all {len(analysis.names):,} series." if len(analysis.names) > _MOST_SERIES else ""
+    return [
+        Timeline(
+            f"Share of posts by {analysis.period}",
+            points,
+            style="lines",
+            percent=True,
+            value_label="Share of posts",
+            caption=f"Bands are 95% intervals, and flags mark shifts. Click a point to read its posts.{rest}",
+        ),
+        Timeline(
+            f"Number of posts by {analysis.period}",
+            points.drop("low", "high", "mark").with_columns(value="evidence_total"),
+            value_label="Posts",
+        ),
+    ]
+
+
+def _shifts(analysis: Analysis) -> list[Block]:
+    rows, bars = [], []
+    for shift in analysis.named(analysis.shifts.head(_MOST_SHIFTS)).iter_rows(named=True):
+        drivers = analysis.drivers.filter(shift=shift["shift"])
+        rose = shift["after"] > shift["before"]
+        stretch = (shift["period"], shift["until"], "both") if rose else (shift["since"], shift["period"], "left")
+        posts = analysis.members.filter(
+            pl.col("period").is_between(*stretch), series=shift["series"], label=shift["label"]
+        )
+        driving = pl.col("row").is_in(drivers["rows"].explode().implode())
+        evidence = posts.sort(driving, shift["label"], descending=True, maintain_order=True)["row"]
+        rows.append(
+            {
+                "when": shift["period"],
+                "where": shift["name"],
+                "what": movement(shift).capitalize(),
+                "phrases": ", ".join(drivers["phrase"]),
+                "evidence": evidence.head(_MOST_EVIDENCE).to_list(),
+                "evidence_total": len(evidence),
+                "highlight": drivers["phrase"].to_list() or None,
+            }
+        )
+        pick = f"{shift['name']}: {movement(shift)} {when(shift['period'], analysis.period)}"
+        change = 100 * (pl.col("after") - pl.col("before"))
+        bars.append(_phrase_bars(drivers, change.round(1), shift["label"], pick))
+    return [
+        Table(
+            "Shifts, clearest first",
+            pl.DataFrame(rows).drop([] if len(analysis.names) > 1 else ["where"]),
+            caption="Each compares the counted share in the steady stretch before a date with the stretch after it.",
+        ),
+        Bars(
+            "The phrases behind each shift",
+            pl.concat(bars),
+            picker="Shift",
+            value_label="Change in share (points)",
+            caption="How far the share of posts that have both the phrase and the feeling moved.",
+            empty="No phrase stands out.",
+        ),
+    ]
+
+
+def _phrase_bars(phrases: pl.DataFrame, value: pl.Expr, label: str, pick: str) -> pl.DataFrame:
+    return phrases.select(
+        label="phrase", value=value, series=pl.lit(label), pick=pl.lit(pick), evidence="rows", highlight="phrase"
+    ).sort(pl.col("value").abs(), descending=True, maintain_order=True)
+
+
+def _side_by_side(analysis: Analysis, members: pl.DataFrame) -> list[Block]:
+    bars = _by_label(analysis, analysis.shares.filter(pl.col("series") > 0), members, ["series"])
+    bars = bars.sort(pl.col("value").first().over("series"), descending=True, maintain_order=True)
+    return [
+        Bars(
+            f"By {part['group_by'][0] or 'topic'}",
+            part.drop("low", "high").with_columns(series="label", label="name"),
+            percent=True,
+            value_label="Share of posts",
+            caption="The most negative first. The shares table gives the intervals.",
+        )
+        for part in bars.sort("group_by", maintain_order=True).partition_by("group_by")
+    ]
+
+
+def _talk(analysis: Analysis, members: pl.DataFrame, topics: list[str]) -> list[Block]:
+    series = analysis.named(analysis.shares.head(_SERIES_WITH_PHRASES)).select("series", "name", "topic").rows()
+    blocks: list[Block] = []
+    for label in LABELS[::2]:
+        bars = []
+        for number, name, topic in series:
+            posts = members.filter(series=number).with_columns(counts=True)
+            own, others = posts.filter(label=label), posts.filter(pl.col("label") != label)
+            phrases = telling_phrases(own, others, label, [topic] if topic else topics, _PHRASES)
+            bars.append(_phrase_bars(phrases, pl.col("share"), label, name))
+        blocks.append(
+            Bars(
+                f"Phrases that mark {label} posts",
+                pl.concat(bars).drop([] if len(series) > 1 else ["pick"]),
+                percent=True,
+                value_label=f"Share of {label} posts",
+                empty="No phrase stands out.",
+            )
+        )
+    return blocks

@@ -1,0 +1,59 @@
+"""Each class's share of a set of posts, counted or corrected for the classifier's errors, with a 95% interval."""
+
+from typing import Literal
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from groundswell.jobs.sentiment.models import LABELS
+
+Method = Literal["counted", "corrected"]
+Numbers = NDArray[np.float64]
+COUNTS = [f"{label}_posts" for label in LABELS]
+_Z = 1.959964
+_ROUNDS = 30
+_POSTS_OF_PRIOR = 1.0
+
+
+def shares(posts: pl.DataFrame, by: list[str], method: Method) -> pl.DataFrame:
+    """For each distinct `by` among scored posts: `posts`, and each class's share, interval and count of labels."""
+    cells = posts.select(by).unique().sort(by).with_row_index("cell")
+    posts = posts.join(cells, by, maintain_order="left")
+    cell = posts["cell"].to_numpy().astype(np.int64)
+    counts = _sums(cell, np.array([(posts["label"] == label).to_numpy() for label in LABELS], float))
+    sizes = counts.sum(axis=0)
+    if method == "corrected":
+        share, worth = _corrected(cell, np.array([posts[label].to_numpy() for label in LABELS]), sizes)
+    else:
+        share, worth = counts / sizes, np.broadcast_to(sizes, counts.shape)
+    low, high = wilson(share, worth)
+    columns = {"posts": sizes.astype(np.int64)}
+    for number, label in enumerate(LABELS):
+        columns |= {label: share[number], f"{label}_low": low[number], f"{label}_high": high[number]}
+    columns |= dict(zip(COUNTS, counts.astype(np.int64), strict=True))
+    return cells.drop("cell").hstack(pl.DataFrame(columns).with_columns(pl.col(pl.Float64).round(6)))
+
+
+def wilson(share: Numbers, posts: Numbers) -> tuple[Numbers, Numbers]:
+    middle = posts * share + _Z**2 / 2
+    reach = _Z * np.sqrt(posts * share * (1 - share) + _Z**2 / 4)
+    return ((middle - reach) / (posts + _Z**2)).clip(0, 1), ((middle + reach) / (posts + _Z**2)).clip(0, 1)
+
+
+def _corrected(cell: NDArray[np.int64], likelihoods: Numbers, sizes: Numbers) -> tuple[Numbers, Numbers]:
+    """The shares that best explain the scores, by expectation maximisation, and how many sure posts they are worth.
+
+    The models give probabilities as if all classes were equally common, so these serve as likelihoods.
+    """
+    share = np.ones((len(LABELS), len(sizes)))
+    for _ in range(_ROUNDS):
+        beliefs = likelihoods * share[:, cell]
+        beliefs /= beliefs.sum(axis=0)
+        share = _sums(cell, beliefs) / sizes
+    information = _sums(cell, (beliefs - share[:, cell]) ** 2)
+    return share, np.minimum(information / (share * (1 - share)).clip(1e-9), sizes)
+
+
+def _sums(cell: NDArray[np.int64], values: Numbers) -> Numbers:
+    return np.array([np.bincount(cell, row) for row in values], float)

@@ -1,0 +1,104 @@
+"""Where the mix of feelings really changed: a series is cut into stretches that differ by more than chance allows."""
+
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.special import xlogy
+
+from groundswell.jobs.sentiment.models import LABELS
+from groundswell.jobs.sentiment.shares import COUNTS
+
+Counts = NDArray[np.int64]
+FALSE_ALARM = 0.01
+"""The most that the chance of any shift may be, in a whole run, if every series is steady."""
+SMALLEST_CHANGE = 0.05
+FEWEST_POSTS = 20
+_FEWEST_NEIGHBOURS, _FEWEST_IN_A_NEIGHBOUR = 5, 10
+_MEDIAN_BY_CHANCE = 2 * np.log(2)
+
+
+def difference(one: Counts, other: Counts) -> NDArray[np.float64]:
+    """The G statistic for two sets of class counts, on the last axis."""
+
+    def fit(counts: Counts) -> NDArray[np.float64]:
+        total: NDArray[np.float64] = xlogy(counts, counts / counts.sum(axis=-1, keepdims=True).clip(1)).sum(axis=-1)
+        return total
+
+    return 2 * (fit(one) + fit(other) - fit(one + other))
+
+
+def _restlessness(counts: Counts) -> float:
+    """How much more neighbouring periods differ than independent posts would: threads and reposts come in clumps."""
+    full = counts[counts.sum(axis=1) >= _FEWEST_IN_A_NEIGHBOUR]
+    if len(full) <= _FEWEST_NEIGHBOURS:
+        return 1.0
+    return max(1.0, float(np.median(difference(full[:-1], full[1:])) / _MEDIAN_BY_CHANCE))
+
+
+def _windows(periods: int) -> tuple[Counts, Counts]:
+    """Every opening stretch, for steps, and every stretch of 1, 2, 4... periods, for spikes."""
+    widths = 2 ** np.arange(int(periods - 1).bit_length())
+    starts = np.concatenate([np.zeros(periods - 1, int), *(np.arange(1, periods - width) for width in widths)])
+    ends = np.concatenate([np.arange(1, periods), *(np.arange(1 + width, periods) for width in widths)])
+    return starts, ends
+
+
+def cuts(counts: Counts, series: int = 1) -> list[int]:
+    """The positions at which a new stretch begins, for counts by period and class. `series` are being searched."""
+    if len(counts) < 2:
+        return []
+    needed = 2 * np.log(len(_windows(len(counts))[0]) * series / FALSE_ALARM) * _restlessness(counts)
+    totals = np.vstack([np.zeros_like(counts[:1]), counts.cumsum(axis=0)])
+    edges, unsearched = {0, len(counts)}, [(0, len(counts))]
+    while unsearched:
+        first, last = unsearched.pop()
+        if last - first > 1:
+            starts, ends = (first + offsets for offsets in _windows(last - first))
+            inside = totals[ends] - totals[starts]
+            evidence = difference(inside, totals[last] - totals[first] - inside)
+            if evidence[best := evidence.argmax()] > needed:
+                edges |= {int(starts[best]), int(ends[best])}
+                unsearched += pairwise([first, starts[best], ends[best], last])
+    kept = sorted(edges)
+    # A spike's window may be a period or two off, which leaves a cut between stretches that are alike.
+    while len(kept) > 2:
+        stretches = np.diff(totals[kept], axis=0)
+        change = np.abs(np.diff(stretches / stretches.sum(axis=1, keepdims=True), axis=0)).max(axis=1)
+        evidence = difference(stretches[:-1], stretches[1:])
+        weak = (evidence <= needed) | (change < SMALLEST_CHANGE)
+        if not weak.any():
+            break
+        del kept[1 + np.where(weak, evidence, np.inf).argmin()]
+    return kept[1:-1]
+
+
+def find_shifts(timeline: pl.DataFrame) -> pl.DataFrame:
+    """A row for each shift, clearest first: the stretch from `period` to `until` differs from the one from `since`."""
+    busy = timeline.filter(pl.col("posts") > 0, pl.col("posts").sum().over("series") >= FEWEST_POSTS)
+    parts = busy.partition_by("series")
+    rows = []
+    for part in parts:
+        counts, periods = part.select(COUNTS).to_numpy(), part["period"]
+        edges = [0, *cuts(counts, len(parts)), len(part)]
+        for first, cut, last in zip(edges, edges[1:], edges[2:], strict=False):
+            before, after = counts[first:cut].sum(axis=0), counts[cut:last].sum(axis=0)
+            change = after / after.sum() - before / before.sum()
+            # People ask about praise and blame, so neutral is named only when it moved far more than either.
+            moved = int((np.abs(change) * [1, 0.6, 1] + 1e-9 * (change > 0)).argmax())
+            when = periods[cut], periods[first], periods[last - 1]
+            sizes = before[moved] / before.sum(), after[moved] / after.sum(), before.sum(), after.sum()
+            rows.append((part["series"][0], *when, LABELS[moved], *sizes, float(difference(before, after))))
+    schema = {
+        "series": timeline.schema["series"],
+        **dict.fromkeys(["period", "since", "until"], timeline.schema["period"]),
+        "label": pl.String(),
+        **dict.fromkeys(["before", "after"], pl.Float64()),
+        **dict.fromkeys(["posts_before", "posts_after"], pl.Int64()),
+        "strength": pl.Float64(),
+    }
+    table = pl.DataFrame(rows, schema, orient="row").sort("strength", descending=True, maintain_order=True)
+    return table.with_columns(pl.col("before", "after").round(6), pl.col("strength").round(1)).with_row_index(
+        "shift", 1
+    )

@@ -1,0 +1,98 @@
+"""Training a sentiment classifier, the GRU or the encoder, on labels or on a teacher's probabilities."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from groundswell.progress import Progress, silent
+from groundswell.text.encoder import Floats
+from groundswell.text.pieces import Pieces
+from groundswell.text.runtime import equal_length_batches
+from groundswell.text.words import WordIds
+from groundswell.training.gru import Gru
+from groundswell.training.loop import Schedule, fit
+from groundswell.training.transformer import Transformer
+
+_STEPS_IN_A_BATCH = 4096
+
+
+@dataclass(frozen=True)
+class Targets:
+    """Two arrays of text, head and class. A head whose probabilities are all zero learns nothing from that text."""
+
+    probabilities: Floats
+    offsets: Floats
+    """Added to the logits in the loss only."""
+
+    @classmethod
+    def soft(cls, probabilities: NDArray[np.floating]) -> "Targets":
+        return cls(probabilities.astype(np.float32), np.zeros(probabilities.shape, np.float32))
+
+    @classmethod
+    def gold(cls, labels: NDArray[np.integer], classes: int) -> "Targets":
+        """From a label for each text and head, -1 if unknown.
+
+        The offsets take up how common each class is, so the network learns logits as if all were equally common.
+        """
+        probabilities = (labels[..., None] == np.arange(classes)).astype(np.float32)
+        return cls(probabilities, np.broadcast_to(np.log1p(probabilities.sum(0)), probabilities.shape))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Targets"]) -> "Targets":
+        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("probabilities", "offsets")))
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Texts as one network reads them: their lengths, and the logits of any batch of them."""
+
+    lengths: Sequence[int]
+    logits: Callable[[list[int]], Tensor]
+
+    @classmethod
+    def of_words(cls, network: Gru, texts: WordIds) -> "Inputs":
+        return cls(texts.lengths.tolist(), lambda batch: network(texts.batch(batch)))
+
+    @classmethod
+    def of_pieces(cls, network: Transformer, texts: Sequence[Pieces]) -> "Inputs":
+        return cls([len(text.ids) for text in texts], lambda batch: network([texts[number] for number in batch])[1])
+
+    @torch.no_grad()
+    def all_logits(self) -> Floats:
+        batches = equal_length_batches(self.lengths, _STEPS_IN_A_BATCH)
+        logits: Floats = torch.cat([self.logits(batch) for batch in batches]).float().cpu().numpy()
+        return logits[np.concatenate(batches).argsort()]
+
+
+def train_classifier(
+    network: nn.Module,
+    inputs: Inputs,
+    targets: Targets,
+    schedule: Schedule,
+    *,
+    measure: Callable[[], float] | None = None,
+    checkpoint: Path | None = None,
+    progress: Progress = silent,
+) -> list[float]:
+    def loss(batch: list[int]) -> Tensor:
+        logits = inputs.logits(batch).float().cpu().view(len(batch), *targets.offsets.shape[1:])
+        predicted = (logits + torch.from_numpy(targets.offsets[batch])).log_softmax(-1)
+        return -(torch.from_numpy(targets.probabilities[batch]) * predicted).sum() / len(batch)
+
+    texts = range(len(inputs.lengths))
+    return fit(
+        network, texts, inputs.lengths, loss, schedule, measure=measure, checkpoint=checkpoint, progress=progress
+    )
+
+
+def keep_classes(network: Gru | Transformer, rows: Sequence[int]) -> None:
+    """Cut the last layer down to some of its outputs."""
+    head = network.classify
+    head.weight, head.bias = (nn.Parameter(part.data[list(rows)]) for part in (head.weight, head.bias))
+    if isinstance(network, Transformer):
+        network.shape = replace(network.shape, classes=len(rows))

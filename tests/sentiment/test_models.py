@@ -1,0 +1,81 @@
+import polars as pl
+import pytest
+
+from groundswell import GroundswellError, sentiment
+from groundswell.jobs.sentiment.topics import marked
+from groundswell.text.words import TOPIC_MARK
+
+both_models = pytest.mark.parametrize("model", ["fast", "accurate"])
+CASES = {
+    "tickets arrived😀😀": "positive",
+    "my new bike ❤️": "positive",
+    "nothing today :(": "negative",
+    "nobody likes this update": "negative",
+    "#worstservice": "negative",
+    "The app isn’t good": "negative",
+    "The train leaves at 9 from platform 4": "neutral",
+}
+
+
+@both_models
+def test_emoji_negation_and_hashtags(model):
+    assert dict(sentiment(list(CASES), model=model).posts.select("text", "label").rows()) == CASES
+
+
+@both_models
+def test_a_score_depends_on_neither_typography_nor_the_other_posts(model):
+    together = sentiment(["The app isn’t good", "The app isn't good", *CASES], model=model).posts["negative"]
+    alone = sentiment(["The app isn't good"], model=model).posts["negative"].item()
+    assert together.head(2).to_list() == pytest.approx([alone, alone], abs=1e-5)
+
+
+@both_models
+def test_one_post_can_praise_one_topic_and_damn_another(model):
+    texts = ["I love Acme but Globex is awful", "I love Globex but Acme is awful"]
+    posts = sentiment(texts, model=model, topics=["Acme", "Globex"]).posts
+    assert posts.select("topic", "label").rows() == [
+        ("Acme", "positive"), ("Globex", "negative"), ("Acme", "negative"), ("Globex", "positive"),
+    ]  # fmt: skip
+
+
+@both_models
+def test_a_very_long_post_is_scored_and_the_cut_is_reported(model):
+    result = sentiment(["awful " * 5000, "awful"], model=model)
+    assert result.posts.select("label", "cut").rows() == [("negative", True), ("negative", False)]
+    assert result.run["text_cut"] == 1
+
+
+@both_models
+def test_a_topic_late_in_a_long_post_is_still_read(model):
+    text = "The meeting is on Monday. " * 300 + "I really hate Acme, it is terrible."
+    assert sentiment([text], model=model, topics="Acme").posts["label"].item() == "negative"
+
+
+@both_models
+def test_other_languages_are_flagged_and_kept_out_of_the_shares(model):
+    foreign = ["Este teléfono es muy malo", "Das gefällt mir überhaupt nicht", "Это ужасно", "这个手机很差"]
+    english = ["I love the café in Los Angeles", "Nadal vs Wawrinka", "😀", r"¯\_(ツ)_/¯"]
+    result = sentiment(foreign + english, model=model)
+    assert result.posts["english"].to_list() == [False] * 4 + [True] * 4
+    assert result.posts["label"].is_not_null().equals(result.posts["english"])
+    assert (result.run["not_english"], result.shares["posts"].item()) == (4, 4)
+    assert sentiment(foreign, model=model, any_language=True).posts["label"].null_count() == 0
+
+
+def test_a_mistyped_model_is_an_error():
+    with pytest.raises(GroundswellError, match="fsat: no such model"):
+        sentiment(["fine"], model="fsat")
+
+
+@pytest.mark.parametrize(
+    ("topic", "expected"),
+    [
+        ("Acme", "»acme's »ACME »@AcmeHelp »#BoycottAcme »#acme_fail acmeist #ACMEIST https://example.org/acme"),
+        ("#AcmeAir", "»Acme Air, »acme-air, »@acmeair, acme airs"),
+        ("C++", "»c++ and c"),
+        (".NET", "use ».net, not a net"),
+        ("Café (Nord)", "»CAFÉ (nord) cafe"),
+    ],
+)
+def test_what_counts_as_naming_a_topic(topic, expected):
+    assert marked(pl.Series([expected.replace("»", "")]), [topic]).item() == expected.replace("»", TOPIC_MARK)
