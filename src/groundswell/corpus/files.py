@@ -14,6 +14,8 @@ from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePath
 
+import polars as pl
+
 from groundswell.corpus import limits
 from groundswell.corpus.output_folder import is_output
 from groundswell.errors import GroundswellError
@@ -40,7 +42,7 @@ class File:
         marked = json.detect_encoding(self.data)
         encoding = encoding if encoding and marked == "utf-8" else marked
         try:
-            data = self.data.decode(encoding).encode().removeprefix(b"\xef\xbb\xbf")
+            data = self.data if encoding == "utf-8" and _is_utf8(self.data) else self.data.decode(encoding).encode()
         except LookupError as error:
             raise GroundswellError(f'"{encoding}" is not an encoding. Try --encoding cp1252 or utf-16.') from error
         except UnicodeError as error:
@@ -48,7 +50,16 @@ class File:
             raise GroundswellError(
                 f"{self.name}: line {line} is not {encoding} text. Name the encoding, as in --encoding cp1252."
             ) from error
-        return data.replace(b"\r\n", b"\n") if b"\n" in data else data.replace(b"\r", b"\n")
+        return data.replace(b"\r\n" if b"\n" in data else b"\r", b"\n") if b"\r" in data else data
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Many times faster than decoding."""
+    try:
+        pl.Series([data]).cast(pl.String)
+    except pl.exceptions.ComputeError:
+        return False
+    return True
 
 
 def suffix(name: str) -> str:

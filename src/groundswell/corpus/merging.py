@@ -61,7 +61,7 @@ def _matches(papers: pl.DataFrame) -> Iterator[list[int]]:
     letters = pl.col("title").str.normalize("NFKD").str.to_lowercase().str.replace_all(r"</?\w+>|[^\p{L}\d]", "")
     keys = papers.select(PART, "id", "doi", CATALOGUE_ID, "year", "abstract", title=letters).with_row_index(_ROW)
     title, text = pl.col("title"), pl.coalesce("title", "abstract")
-    rules = [
+    rules: list[tuple[list[str | pl.Expr], pl.Expr]] = [
         # One file can give the DOI of a whole volume to many papers, or hold many called "Editorial".
         (["doi"], title.n_unique().over(PART, "doi") == 1),
         (["doi", title], pl.lit(True)),

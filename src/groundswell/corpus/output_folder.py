@@ -63,11 +63,11 @@ def paths_in(value: object) -> Iterator[Path]:
 
 
 def is_output(path: Path, top: Path) -> bool:
-    """Whether a run wrote this file, or the folder that it lies in, at or below `top`."""
-    return any(
-        part.name in (listed := _listed(part.parent)) or (part.name == RECORD and bool(listed))
-        for part in (path, *path.parents[: len(path.relative_to(top).parts) - 1])
-    )
+    """Whether a file below `top` lies in a folder of results, or is a result that was written to `top` itself."""
+    parts = path.relative_to(top).parts
+    listed = _listed(top)
+    in_results = any(map(_listed, path.parents[: len(parts) - 1]))
+    return in_results or (bool(listed) and parts[0] in (*listed, RECORD))
 
 
 def _swap(folder: Path, aside: Path, record: dict[str, Any], inputs: list[Path]) -> dict[str, str]:

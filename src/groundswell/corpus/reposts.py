@@ -26,5 +26,5 @@ def _only_match(ordered: pl.Series, starts: pl.Series) -> pl.Series:
     position = ordered.search_sorted(starts, side="left")
     padded = ordered.extend_constant(None, 2)
     first, second = padded.gather(position), padded.gather(position + 1)
-    only = first.str.starts_with(starts).fill_null(False) & ~second.str.starts_with(starts).fill_null(False)
-    return first.set(~only, None)
+    fits, also_fits = (pl.lit(texts).str.starts_with(pl.lit(starts)).fill_null(False) for texts in (first, second))
+    return pl.select(pl.when(fits & ~also_fits).then(first)).to_series()

@@ -72,7 +72,8 @@ def listed(sheet: Sheet) -> str:
 
 def missing(sheet: Sheet, role: str) -> GroundswellError:
     """Suggests the column with the most words."""
-    wordiest = max(sheet.table, key=lambda it: as_text(it.head(200)).str.count_matches(r"\p{L}\b").sum()).name
+    words = {it.name: as_text(it.head(200)).str.count_matches(r"\p{L}\b").sum() for it in sheet.table}
+    wordiest = max(words, key=words.__getitem__) if any(words.values()) else "NAME"
     option = f"--{role}-column {shlex.quote(wordiest[:40])}"
     return GroundswellError(f"{sheet.name}: no {role} column among {listed(sheet)}. Name it with {option}.")
 

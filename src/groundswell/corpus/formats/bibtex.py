@@ -10,7 +10,7 @@ from groundswell.corpus.sheet import Row, Sheet, table_of
 _TEXT_FIELDS = {
     "title": "title",
     "abstract": "abstract",
-    "year": "year date early-access-date earlyaccessdate",
+    "year": "year date early-access-date",
     "venue": "journal journaltitle booktitle",
     "volume": "volume",
     "page": "pages",
@@ -20,21 +20,23 @@ _TEXT_FIELDS = {
 
 
 def is_bibtex(name: str, head: str) -> bool:
-    entry = re.search(r"(?m)^[ \t]*@\w+[ \t]*[{(][^\n=]{0,300}(?:,\s*[\w-]+\s*)?=", head)
+    entry = re.search(r"(?mi)^[ \t]*@(?:string *\{|\w+ *\{[^\n=]{0,300},)\s*[\w-]+\s*=", head)
     return suffix(name) == ".bib" or (entry is not None and suffix(name) not in (".csv", ".tsv"))
 
 
 def read_bibtex(name: str, text: str) -> Sheet:
-    import bibtexparser
+    from bibtexparser.entrypoint import parse_string
     from bibtexparser.model import Entry, ParsingFailedBlock
 
     logging.getLogger("bibtexparser").handlers = [logging.NullHandler()]  # Damage is reported with the other counts.
     rows, unreadable = [], []
-    for block in bibtexparser.parse_string(text).blocks:
+    for block in parse_string(text).blocks:
         # The library sets aside an entry that repeats a key or a field, but it is a paper all the same.
         entry = block.ignore_error_block if isinstance(block, ParsingFailedBlock) else block
         if isinstance(entry, Entry):
-            rows.append(_row(entry.key, {it.key.lower(): _bare(str(it.value)) for it in entry.fields}))
+            rows.append(
+                _row(entry.key, {it.key.lower().replace(" ", "-"): _bare(str(it.value)) for it in entry.fields})
+            )
         elif entry is None:
             unreadable.append((block.start_line or 0) + 1)
     fields = {column: names.replace(" ", " or ") for column, names in _TEXT_FIELDS.items()}

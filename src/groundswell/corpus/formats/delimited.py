@@ -28,6 +28,8 @@ class _Layout:
     header: list[str]
     body_line: int
     """How many lines lie above the first record."""
+    spaced: bool
+    """Whether a space follows each separator."""
     known: int
     titled: bool
     regular: float
@@ -46,7 +48,7 @@ def read_delimited(name: str, data: bytes, expected: Collection[str]) -> Sheet:
     # Web of Science never quotes a cell, so there a quotation mark is always text.
     quoted = not (layout.separator == "\t" and {"PT", "TI", "UT"} <= set(layout.header))
     unreadable: list[int] = []
-    table = _read_regular(body, layout, quoted)
+    table = None if layout.spaced else _read_regular(body, layout, quoted)
     if table is None and layout.separator == "\t" and _has_a_record_a_line(body, layout):
         table = _read_regular(body, layout, quoted=False)
     if table is None:
@@ -63,7 +65,10 @@ def _layout(sample: str, separator: str, expected: Collection[str]) -> _Layout:
     header = rows[position] or [""]
     widths = [len(row) >= len(header) and not any(row[len(header) :]) for row in rows[position + 1 :] if row]
     regular = sum(widths) / max(len(widths), 1)
-    return _Layout(separator, header, ends[position], known_names(header, expected), any(rows[:position]), regular)
+    line = sample.split("\n", ends[position])[ends[position] - 1]
+    spaced = line.count(separator + " ") >= len(header) - 1 > 0
+    known, titled = known_names(header, expected), any(rows[:position])
+    return _Layout(separator, header, ends[position], spaced, known, titled, regular)
 
 
 def _is_table(layout: _Layout) -> bool:
@@ -121,12 +126,13 @@ def _mended_rows(
     """Where quoting goes wrong, take that one line as it stands, and start afresh on the next."""
     width = len(layout.header)
     start = read = 0
-    after_damage = False
+    after_damage, quote = False, '"' if quoted else None
     while start < len(lines):
         first = start
         rest = (lines[number].replace("\r", " ") + "\n" for number in range(first, len(lines)))
-        quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-        reader = csv.reader(rest, delimiter=layout.separator, quoting=quoting, strict=True, skipinitialspace=True)
+        reader = csv.reader(
+            rest, delimiter=layout.separator, quotechar=quote, strict=True, skipinitialspace=layout.spaced
+        )
         try:
             for row in reader:
                 row = _with_funding_folded(row, layout.header)
@@ -135,7 +141,8 @@ def _mended_rows(
                 if "".join(row if too_short else row[width:]).strip():
                     break
                 after_damage = after_damage and len(row) < width
-                yield [cell or None for cell in row[:width]] + [None] * (width - len(row))
+                cells = [cell if cell or width == 1 else None for cell in row[:width]]
+                yield cells + [None] * (width - len(row))
                 start = first + reader.line_num
             else:
                 return
@@ -144,13 +151,13 @@ def _mended_rows(
         read += reader.line_num
         if read > _REREADS * len(lines) + 10_000:
             raise GroundswellError(f"{name}: quotation marks are left open on many lines. Export the file again.")
-        cells = _cells_of_line(lines[start], layout)
+        as_it_stands = _cells_of_line(lines[start], layout)
         start += 1
-        after_damage = len(cells) != width
+        after_damage = len(as_it_stands) != width
         if after_damage:
             unreadable.append(layout.body_line + start)
         else:
-            yield [cell or None for cell in cells]
+            yield [cell or None for cell in as_it_stands]
 
 
 def _with_funding_folded(row: list[str], header: list[str]) -> list[str]:

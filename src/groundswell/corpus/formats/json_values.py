@@ -134,4 +134,6 @@ def _table(name: str, data: bytes) -> pl.DataFrame:
         # One id written as 1.29E+18 must not round the others.
         if inner.is_nested() or dtype == pl.Int128 or (dtype.is_float() and key(field).endswith(("id", "idstr"))):
             schema[field] = pl.String()
-    return pl.read_ndjson(data, schema=schema)
+    table = pl.read_ndjson(data, schema=schema)
+    # Polars reads half an emoji as NUL, which would spoil a CSV file.
+    return table.with_columns(pl.col(pl.String).str.replace_all("\0", "?", literal=True)) if b"\\ud" in data else table

@@ -8,9 +8,9 @@ from groundswell.corpus.sheet import Row, Sheet, table_of
 
 Tags = dict[str, list[str]]
 
-_WOS_LINE = re.compile(r"([A-Z][A-Z0-9])(?: (.*)|$)")
-_MEDLINE_LINE = re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(?: (.*)|$)")
-_RIS_LINE = re.compile(r"([A-Z][A-Z0-9]) {1,2}-(?: (.*)|$)")
+_WOS_LINE = re.compile(r"([A-Z][A-Z0-9])(?:\s(.*)|$)")
+_MEDLINE_LINE = re.compile(r"(?=.{4}[-–—])([A-Z]{2,4})\s*[-–—](?:\s(.*)|$)")
+_RIS_LINE = re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–—](?:\s(.*)|$)")
 _WOS_ITEM_A_LINE = {"AU", "AF", "BA", "BE", "BF", "CA", "CR", "C1", "GP"}
 
 _MEDLINE_TAGS = {
