@@ -125,6 +125,7 @@ def test_a_chart_saves_as_svg_and_png_with_its_notice(show, sample):
 def test_the_page_fits_a_phone_and_prints_without_controls(show, sample):
     tab = show(sample("Averylongname" * 12), width=360)
     assert tab.evaluate("document.documentElement.scrollWidth") <= 360
+    assert tab.locator("table").bounding_box()["width"] < 360
     tab.emulate_media(media="print")
     assert (tab.locator("svg:visible").count(), tab.locator(".action:visible").count()) == (5, 0)
 

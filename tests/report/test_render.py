@@ -135,13 +135,14 @@ def test_mistakes_in_a_description_are_named():
 def test_the_footer_says_what_was_read_and_hides_folders(tmp_path):
     run = {
         "job": "events",
-        "options": {"keywords": ["ddos", "outage"], "seeds": str(tmp_path / "seeds.csv"), "prior": None},
+        "options": {"keywords": ["ddos", "outage"], "seeds": "../clients/seeds.csv", "prior": None},
         "inputs": [{"name": str(tmp_path / "posts.csv"), "format": "csv"}],
         "reading_notes": [f"{tmp_path / 'posts.csv'}: line 7 is damaged."],
         "read": 12345,
         "skipped": {"empty": 2, "duplicate": 1},
         "unreadable": 1,
         "texts_cut": 3,
+        "undated": 0,
         "model": "encoder",
     }
     assert footer(run, "posts") == [

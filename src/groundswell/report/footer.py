@@ -12,7 +12,7 @@ _MOST_ITEMS = 20
 
 
 def footer(run: Mapping[str, Any], noun: str) -> list[tuple[str, str]]:
-    """A heading and a line for each fact that the run recorded."""
+    """A heading and a line for each fact that the run recorded, leaving out counts of zero."""
     sources = _listed([PurePath(entry["name"]).name for entry in run.get("inputs", ())], ", ")
     skipped = {**run.get("skipped", {}), "unreadable": run.get("unreadable")}
     lines = {
@@ -20,7 +20,7 @@ def footer(run: Mapping[str, Any], noun: str) -> list[tuple[str, str]]:
         "skipped": ", ".join(f"{count:,} {reason}" for reason, count in skipped.items() if count) or "nothing",
         "notes": _listed(list(run.get("reading_notes", ())), " "),
     }
-    facts = [name for name in run if name not in (*_SHOWN_ALREADY, *_LAST)]
+    facts = [name for name in run if name not in (*_SHOWN_ALREADY, *_LAST) and run[name] != 0]
     lines |= {name: _in_words(run.get(name)) for name in ("model", *facts, *_LAST)}
     return [(heading(name), _without_folders(line, run)) for name, line in lines.items() if line]
 
@@ -46,7 +46,7 @@ def _in_words(value: object, nested: bool = False) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 1_000 else f"{value:.3g}"
     path = PurePath(str(value))
-    return "" if value is None else path.name if path.is_absolute() else str(value)
+    return "" if value is None else path.name if path.is_absolute() or path.suffix else str(value)
 
 
 def _listed(parts: list[str], separator: str) -> str:

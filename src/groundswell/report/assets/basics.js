@@ -60,7 +60,9 @@ function columnWriter(style, values) {
   const decimals = style === "percent" ? Math.max(1, wanted - 1) : largest >= 0.1 ? Math.min(2, wanted) : wanted;
   const fixed = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
   const write = { count: whole, decimal: formatter(fixed), percent: formatter({ style: "percent", ...fixed }) }[style] ?? String;
-  return (value) => (value === null ? "" : write(value));
+  const smallest = 10 ** -(style === "percent" ? decimals + 2 : decimals);
+  const isTiny = (value) => typeof value === "number" && !Number.isInteger(value) && value > 0 && value < smallest / 2;
+  return (value) => (value === null ? "" : isTiny(value) ? `<${write(smallest)}` : write(value));
 }
 
 /** A colour for each name: the page's own choice, or else the next one that is free. */

@@ -1,7 +1,7 @@
 // Ranked bars, the heat map and the scatter plot.
 
 function drawBars(plot) {
-  plot.legend(false);
+  if (plot.series.length > 1) plot.legend(false);
   const parts = plot.stacked((row) => row.label);
   const labels = distinct(parts.map(({ row }) => row.label));
   const lines = places(labels);
@@ -23,13 +23,21 @@ function drawBars(plot) {
     const y = middle(label);
     if (narrow) plot.text(shortened(label ?? "", plot.width), 2, y - 17, "start", { fill: INK });
     else plot.text(shortened(label ?? "", left - 10), left - 8, y, "end", { fill: INK });
+    for (const { row, from, to } of stack.length > 1 ? stack : []) {
+      const text = plot.format(row.value);
+      const fill = plot.colours.get(row.series) === PALETTE.blue ? "#fff" : "#000";
+      if (textWidth(text) + 6 < Math.abs(x(to) - x(from))) plot.text(text, x((from + to) / 2), y, "middle", { fill });
+    }
     const ranged = stack.map(({ row }) => row).filter((row) => row.low != null && row.high != null);
     for (const { low, high } of ranged) {
       plot.path(`M${x(low)},${y - 4}v8m0,-4H${x(high)}m0,-4v8`, { stroke: INK, fill: "none" });
     }
     const total = stack.reduce((sum, { row }) => sum + row.value, 0);
-    const ends = [...stack.map((part) => part.to), ...ranged.flatMap((row) => [row.low, row.high])].map(x);
-    if (total < 0) plot.text(plot.format(total), least(ends) - 6, y, "end");
+    const ends = stack.map((part) => x(part.to));
+    if (plot.settings.percent && stack.length > 1 && Math.abs(total - 1) < 0.001) continue; // "100%" says nothing.
+    // At the end of an interval's line, a number would be taken for its upper bound.
+    if (ranged.length) plot.text(plot.format(total), plot.width, y, "end");
+    else if (total < 0) plot.text(plot.format(total), least(ends) - 6, y, "end");
     else plot.text(plot.format(total), most(ends) + 6, y);
   }
   plot.bottom = plot.top + labels.length * pitch;
@@ -86,14 +94,14 @@ function drawMatrix(plot) {
   const largest = most(known.map((row) => Math.abs(row.value))) || 1;
   const style = settings.percent ? "percent" : known.every((row) => Number.isInteger(row.value)) ? "count" : "decimal";
   const brief = columnWriter(style, [largest]);
-  const valuesFit = known.every((row) => textWidth(brief(row.value)) < width - 4);
+  const isWritten = (row) => /^[^<]*[1-9]/.test(brief(row.value)); // Not zero, nor too small for these decimals.
+  const valuesFit = known.filter(isWritten).every((row) => textWidth(brief(row.value)) < width - 4);
   for (const row of known) {
     const [column, line] = [columns.get(row.column ?? ""), lines.get(row.row ?? "")];
     const [x, y, share] = [left + column * width, top + line * height, row.value / largest];
     plot.path(rectangle(x + 0.5, y + 0.5, width - 1, height - 1), { fill: shade(share) });
     const ink = Math.abs(share) > 0.62 ? "#fff" : "#000";
-    const roundsToZero = !/[1-9]/.test(brief(row.value));
-    if (valuesFit && !roundsToZero) plot.text(brief(row.value), x + width / 2, y + height / 2, "middle", { fill: ink });
+    if (valuesFit && isWritten(row)) plot.text(brief(row.value), x + width / 2, y + height / 2, "middle", { fill: ink });
     plot.targets.push({ row, heading: `${row.row} → ${row.column}`, column, line, x, y, width, height });
   }
   drawShadeKey(plot, left, known.some((row) => row.value < 0) ? -1 : 0, largest);

@@ -103,7 +103,7 @@ class Plot {
   valueAxis(values, height, headroom = 0) {
     if (this.settings.value_label) {
       this.text(shortened(this.settings.value_label, this.width), 0, this.top + 6);
-      this.top += 18;
+      this.top += 22;
     }
     this.top += 8 + headroom;
     const ticks = (this.ticks = roundTicks(values, 6, this.settings.percent));

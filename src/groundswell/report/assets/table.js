@@ -17,7 +17,6 @@ function tableView(settings, controls, allRows) {
   // A row opens from its first text, or else from its first cell.
   const lead = columns.find((column) => column.style === "text") ?? columns[0];
   lead.look += " lead";
-  const isWide = columns.length > 3 || columns.some((column) => column.look.includes("long"));
   let rows = [], shown = FIRST_ROWS, sorted = null, sign = 1;
 
   function matching() {
@@ -52,6 +51,12 @@ function tableView(settings, controls, allRows) {
     const all = `${whole(found.length)} ${search.value ? "matching " : ""}${found.length === 1 ? "row" : "rows"}`;
     status.textContent = shown < found.length ? `${whole(shown)} of ${all} shown` : all;
     more.hidden = shown === found.length;
+    fit();
+  }
+
+  function fit() {
+    table.classList.remove("cards");
+    table.classList.toggle("cards", table.offsetWidth > table.parentNode.clientWidth + 1);
   }
 
   function sortBy(column, heading) {
@@ -68,16 +73,13 @@ function tableView(settings, controls, allRows) {
   const headings = columns.map((column, place) => html("th", { scope: "col", class: column.numeric && "number" },
     html("button", { type: "button", click: () => sortBy(column, headings[place]) }, column.name)));
   const body = html("tbody");
+  const table = html("table", { "aria-label": settings.title }, html("thead", {}, html("tr", {}, headings)), body);
   const status = html("span", { role: "status" });
   const more = action("Show more", () => refresh(shown + MORE_ROWS));
+  addEventListener("resize", fit);
   if (allRows.length > 5) controls.append(search);
   return {
-    nodes: [
-      html("div", { class: "scroll" },
-        html("table", { class: isWide && "wide", "aria-label": settings.title },
-          html("thead", {}, html("tr", {}, headings)), body)),
-      html("div", { class: "under" }, status, more),
-    ],
+    nodes: [html("div", { class: "scroll" }, table), html("div", { class: "under" }, status, more)],
     show(picked) {
       rows = picked;
       refresh();
