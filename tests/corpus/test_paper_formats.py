@@ -193,6 +193,14 @@ def test_a_record_that_is_cut_short_is_damaged(write, content, line):
     assert (seen["read"], seen["inputs"][0]["unreadable_lines"]) == (1, [line])
 
 
+@pytest.mark.parametrize(
+    "record", ["TY  - JOUR\nTI  - {}\n", "TI  - {}\nTY  - JOUR\nER  -\n", "1.\nTY - JOUR\nTI - {}\nER -\n"]
+)
+def test_ris_as_other_programs_write_it(write, record):
+    path = write("a", record.format("One") + record.format("Two"))
+    assert read_papers(path).frame["title"].to_list() == ["One", "Two"]
+
+
 def test_a_repeated_citation_key_loses_no_paper(write):
     papers = read_papers(write("a.bib", '@misc{a, title={One}}\n@misc{a, title="Two"}')).frame
     assert papers.select("id", "title").rows() == [("a", "One"), ("a~2", "Two")]

@@ -59,7 +59,8 @@ def exact_text_of(sheet: Sheet, column: str | None) -> pl.Series:
     if column is None:
         return text_of(sheet, None)
     text = as_text(sheet.table[column])
-    return text.set(text.str.contains(r"^\s*$").fill_null(False), None)
+    blank = ~text.str.contains(r"\S").fill_null(True)
+    return text.set(blank, None) if blank.any() else text
 
 
 def skip_reasons(sheet: Sheet) -> pl.Series:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from io import StringIO
+from io import BytesIO, StringIO
 from itertools import islice
 
 import polars as pl
@@ -44,7 +44,9 @@ def read_delimited(name: str, data: bytes, expected: Collection[str]) -> Sheet:
     if suffix(name) not in (".csv", ".tsv") and not _is_table(layout):
         return _read_lines(name, data)
     limits.check_width(name, len(layout.header))
-    body = b"".join(data.split(b"\n", layout.body_line)[layout.body_line :])
+    above = sum(map(len, islice(BytesIO(data), layout.body_line)))
+    # A made-up header keeps Polars from judging the width by the first row, or taking the text for an archive.
+    body = b"\n".join([layout.separator.join(_schema(layout)).encode(), memoryview(data)[above:]])
     # Web of Science never quotes a cell, so there a quotation mark is always text.
     quoted = not (layout.separator == "\t" and {"PT", "TI", "UT"} <= set(layout.header))
     unreadable: list[int] = []
@@ -52,7 +54,7 @@ def read_delimited(name: str, data: bytes, expected: Collection[str]) -> Sheet:
     if table is None and layout.separator == "\t" and _has_a_record_a_line(body, layout):
         table = _read_regular(body, layout, quoted=False)
     if table is None:
-        rows = list(_mended_rows(name, body.decode().split("\n"), layout, quoted, unreadable))
+        rows = list(_mended_rows(name, body.decode().split("\n")[1:], layout, quoted, unreadable))
         table = pl.DataFrame(rows, _schema(layout), orient="row")
     table = pl.DataFrame([unguarded(values) for values in with_header(table, layout.header)])
     return Sheet(name, "tsv" if layout.separator == "\t" else "csv", table, unreadable=unreadable)
@@ -97,11 +99,9 @@ def _read_regular(body: bytes, layout: _Layout, quoted: bool) -> pl.DataFrame | 
     well_quoted = rf"\A(?:{cell}[\n{separator}])*{cell}\z"
     if quoted and b'"' in body and not pl.Series([body]).cast(pl.String).str.contains(well_quoted).item():
         return None
-    # The made-up header keeps Polars from judging the width by the first row, or taking the text for an archive.
-    header = layout.separator.join(_schema(layout)).encode()
     try:
         table = pl.read_csv(
-            header + b"\n" + body,
+            body,
             separator=layout.separator,
             quote_char='"' if quoted else None,
             infer_schema=False,

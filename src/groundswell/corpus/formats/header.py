@@ -32,16 +32,15 @@ def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> int
 
 def with_header(body: pl.DataFrame, header: Sequence[str]) -> pl.DataFrame:
     """Name columns of text. Drops empty rows, repeats of the header, and empty columns without a name."""
-    cells = [pl.nth(position).str.strip_chars() for position in range(body.width)]
+    cells = [pl.nth(position).str.strip_chars(" \t\xa0\ufeff").fill_null("") for position in range(body.width)]
     if body.width == 1:
         body = body.drop_nulls()  # A quoted empty cell is an empty post, not an empty row.
     else:
-        blank = pl.all_horizontal(cell.fill_null("") == "" for cell in cells)
-        repeated = pl.all_horizontal(
-            cell.str.strip_prefix("\ufeff").fill_null("") == name.strip()
-            for cell, name in zip(cells, header, strict=True)
-        )
-        body = body.filter(~blank, ~repeated)
+        names = [name.strip() for name in header]
+        blank = pl.all_horizontal(cell == "" for cell in cells)
+        repeated = pl.all_horizontal(cell == name for cell, name in zip(cells, names, strict=True))
+        if body.select(cells[0].is_in(["", names[0]]).any()).item():
+            body = body.filter(~blank, ~repeated)
     columns: dict[str, pl.Series] = {}
     for position, (name, values) in enumerate(zip(header, body, strict=True), 1):
         name = " ".join(name.split())

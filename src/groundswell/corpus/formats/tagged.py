@@ -11,6 +11,7 @@ Tags = dict[str, list[str]]
 _WOS_LINE = re.compile(r"([A-Z][A-Z0-9])(?:\s(.*)|$)")
 _MEDLINE_LINE = re.compile(r"(?=.{4}[-–—])([A-Z]{2,4})\s*[-–—](?:\s(.*)|$)")
 _RIS_LINE = re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–—](?:\s(.*)|$)")
+_ABOUT_THE_FILE = {"FN", "VR", "EF"}
 _WOS_ITEM_A_LINE = {"AU", "AF", "BA", "BE", "BF", "CA", "CR", "C1", "GP"}
 
 _MEDLINE_TAGS = {
@@ -42,7 +43,9 @@ def reader_for(head: str) -> Callable[[str, str], Sheet] | None:
     top = "\n".join(head.lstrip().split("\n")[:30])
     if re.search(r"(?m)^PMID- *\d+ *\n[A-Z]{2,4} *- ", top):
         return _read_medline
-    if re.search(r"(?m)^TY {1,2}-.*\n+[A-Z][A-Z0-9] {1,2}-", top):
+    if re.search(r"(?m)^TY {1,2}-.*\n+[A-Z][A-Z0-9] {1,2}-", top) or (
+        _RIS_LINE.match(top) and re.search(r"(?m)^ER {1,2}-", head)
+    ):
         return _read_ris
     if re.match(r"FN .*\n+VR ", top) or re.search(r"(?m)^PT \w+ *\n+[A-Z][A-Z0-9] \S", top):
         return _read_wos
@@ -59,22 +62,19 @@ def _records(
 ) -> list[Tags]:
     """A line without a tag continues the value above it or, under a tag in `lists`, adds another value.
 
-    A record that never reaches its `last` tag is damaged.
+    A record is damaged if the file ends before its `last` tag, unless the file does without that tag.
     """
     records: list[dict[str, list[list[str]]]] = []
-    opened_at, tag = 0, ""
+    opened_at, tag, closes_records = 0, "", False
     for number, line in enumerate(text.split("\n"), 1):
         match = tagged.match(line.lstrip("\ufeff"))
-        if match and match[1] == first:
-            if opened_at and last:
-                unreadable.append(opened_at)
-                records.pop()
+        if match and match[1] in _ABOUT_THE_FILE and not opened_at:
+            continue
+        if match and match[1] != last and (not opened_at or (match[1] == first and first in records[-1])):
             records.append({})
             opened_at = number
         if match and match[1] == last:
-            if not opened_at:
-                unreadable.append(number)
-            opened_at = 0
+            opened_at, closes_records = 0, True
         elif opened_at and match:
             tag = match[1]
             records[-1].setdefault(tag, []).append([match[2] or ""])
@@ -82,7 +82,7 @@ def _records(
             records[-1][tag].append([line])
         elif opened_at:
             records[-1][tag][-1].append(line)
-    if opened_at and last:
+    if opened_at and closes_records:
         unreadable.append(opened_at)
         records.pop()
     return [
