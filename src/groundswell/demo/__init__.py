@@ -19,7 +19,9 @@ def run_demo(folder: Path, *, progress: Progress = silent) -> dict[Path, Result]
     check_folder(folder)
     results: dict[str, Result] = {
         "events": events(CORPUS / "attacks.csv", keywords=["ddos"], seeds=CORPUS / "seeds.csv", progress=progress),
-        "sentiment": sentiment(CORPUS / "opinions.csv", topics=["Plimnote", "Zorvik"], progress=progress),
+        "sentiment": sentiment(
+            CORPUS / "opinions.csv", topics=["Plimnote", "Zorvik"], period="week", progress=progress
+        ),
         "ideas": ideas(CORPUS / "papers.csv", progress=progress),
     }
     labelled = {job: replace(result, run=result.run | {"notice": NOTICE}) for job, result in results.items()}
