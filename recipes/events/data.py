@@ -11,8 +11,8 @@ from pathlib import Path
 import polars as pl
 
 from groundswell.jobs.events.sentences import sentence_spans
-from groundswell.jobs.events.stop_words import STOP_WORDS
 from groundswell.jobs.events.wording import wording, wordings
+from groundswell.text.stop_words import STOP_WORDS
 from groundswell.text.tagger import Span
 from recipes.common import Row, read_rows
 

@@ -83,7 +83,6 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         page = html.escape(report.render(self.page()))
-        return (
-            f'<iframe srcdoc="{page}" sandbox="allow-scripts allow-popups allow-downloads" title="Groundswell report" '
-            'style="width:100%;height:720px;border:0"></iframe>'
-        )
+        allowed = "allow-scripts allow-popups allow-popups-to-escape-sandbox allow-downloads"
+        style = "width:100%;height:720px;border:0"
+        return f'<iframe srcdoc="{page}" sandbox="{allowed}" title="Groundswell report" style="{style}"></iframe>'

@@ -24,7 +24,7 @@ class Encoded:
 
 
 class Encoder:
-    """The result for a text never depends on the texts beside it: nothing is padded, and each piece has its own scale."""
+    """A text's result never depends on its neighbours: nothing is padded, and each piece has its own scale."""
 
     def __init__(self, graph: bytes, table: Callable[[NDArray[np.int64]], Floats] | None = None) -> None:
         self._session = open_session(graph)

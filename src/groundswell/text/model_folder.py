@@ -40,7 +40,7 @@ class ModelFolder:
                 raise GroundswellError(f"{folder}: a newer Groundswell wrote this model. Upgrade to use it.")
             if manifest["kind"] not in kinds:
                 raise GroundswellError(
-                    f"{folder}: this model is of the kind {manifest['kind']}. Name one of the kind {' or '.join(kinds)}."
+                    f"{folder}: this model is of the kind {manifest['kind']}. Name one of kind {' or '.join(kinds)}."
                 )
             files = {name: _checked(folder, name, checksum) for name, checksum in manifest["files"].items()}
             return cls(manifest["kind"], dict(manifest["settings"]), files)

@@ -21,7 +21,7 @@ from groundswell.training.transformer import Transformer
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """`targets` has a row for each piece in `firsts` and a column for each tag. NaN, there or as `label`, is unknown."""
+    """`targets` has a row for each piece in `firsts` and a column for each tag. NaN, also as `label`, is unknown."""
 
     pieces: Pieces
     firsts: Sequence[int]

@@ -14,8 +14,8 @@ from scipy import sparse
 
 from groundswell.jobs.events.features import common_terms, term_matrix, unit_rows, words
 from groundswell.jobs.events.names import name_key, name_words
-from groundswell.jobs.events.stop_words import STOP_WORDS
 from groundswell.text.model_folder import SHIPPED, ModelFolder
+from groundswell.text.stop_words import STOP_WORDS
 
 KIND = "incident-links"
 WEIGHTS_FILE = "links.safetensors"

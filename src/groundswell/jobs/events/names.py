@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import polars as pl
 
-from groundswell.jobs.events.stop_words import STOP_WORDS
+from groundswell.text.stop_words import STOP_WORDS
 
 _EDGES = re.compile(r"^(?:the\s+|[\W_])+|(?:'s|[^\w+)])+$", re.IGNORECASE)
 _ENDING = re.compile(r"(?<=\w)(?:\.(?:com|net|org|io|gov|co\.uk)|,? (?:inc|corp|ltd|llc|plc|gmbh)\.?)$", re.IGNORECASE)
@@ -16,7 +16,7 @@ LONGEST_NAME = 120
 
 def tidy(name: str) -> str:
     """Without `@`, `#`, an article or a possessive."""
-    return _EDGES.sub("", name[:LONGEST_NAME].replace("’", "'"))
+    return _EDGES.sub("", unicodedata.normalize("NFC", name[:LONGEST_NAME]).replace("’", "'"))
 
 
 @lru_cache(maxsize=100_000)

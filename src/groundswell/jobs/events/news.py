@@ -11,9 +11,9 @@ from groundswell.jobs.events.names import name_key, name_words
 from groundswell.jobs.events.reader import ATTACKER, TAGS, VICTIM, Reader, names_in
 from groundswell.jobs.events.seeds import SCHEMA
 from groundswell.jobs.events.sentences import sentence_spans
-from groundswell.jobs.events.stop_words import STOP_WORDS
 from groundswell.jobs.events.wording import has_keyword, wording
 from groundswell.progress import Progress, silent
+from groundswell.text.stop_words import STOP_WORDS
 from groundswell.text.tagger import Tagged
 
 # Chosen on casie/dev by benchmarks/events_news.py.

@@ -15,7 +15,7 @@ def wording(text: pl.Expr) -> pl.Expr:
     """The text without its links and repost mark. Copies of a post share a wording, and the models read only that."""
     bare = text.str.replace(_REPOST_MARK, "").str.replace_all(_LINK, " ")
     plain = bare.str.replace_many({"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "’": "'"})
-    return plain.str.replace_all(r"\s+", " ").str.strip_chars()
+    return plain.str.normalize("NFC").str.replace_all(r"\s+", " ").str.strip_chars()
 
 
 def wordings(texts: Sequence[str]) -> list[str]:

@@ -15,10 +15,10 @@ from groundswell.errors import GroundswellError, needs_extra
 from groundswell.jobs.events.features import common_terms
 from groundswell.jobs.events.methods.base import Method
 from groundswell.jobs.events.objective import Numbers, Supervision
-from groundswell.jobs.events.stop_words import STOP_WORDS
 from groundswell.progress import Progress
 from groundswell.text.encoder import Floats
 from groundswell.text.model_folder import ModelFolder
+from groundswell.text.stop_words import STOP_WORDS
 from groundswell.text.words import UNKNOWN, WordIds, general_embeddings, words
 
 if TYPE_CHECKING:
