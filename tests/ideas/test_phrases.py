@@ -25,7 +25,7 @@ def canonical(*abstracts, synonyms=None, stop=()):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("We use hidden Markov models (HMMs) here.", {"HMM": "hidden Markov models"}),
+        ("We use hidden Markov models (HMMs) here.", {"HMM": "hidden Markov model"}),
         ("We use LDA (latent Dirichlet allocation).", {"LDA": "latent Dirichlet allocation"}),
         ("A part-of-speech (POS; see below) tagger", {"POS": "part-of-speech"}),
         ("hidden states (Smith et al., 2001)", {}),
@@ -60,6 +60,9 @@ def test_spellings_of_one_idea_merge_under_a_readable_name():
         ("[gender bias]", "[gender biases]", True),
         ("[Viterbi] algorithm", "[Viterbi] again", True),
         ("[language] model", "[language] again", False),
+        ("[visual] exploration", "[visual exploration]", True),
+        ("[document retrieval] daily", "[document retrieval]", True),
+        ("[clinical trial] results", "[clinical trials]", True),
         ("[vitamin A]", "[vitamin]", False),
         ("[C++]", "[C]", False),
     ],
@@ -96,6 +99,7 @@ def test_synonyms_and_stop_phrases_cover_every_spelling():
             "Pain hurts. We ask. Pain.",
         ),
         ("Purpose – To parse. Results We did. (ABSTRACT TRUNCATED AT 250 WORDS)", "To parse. We did."),
+        ("AREAS COVERED: Pain. ETHICS AND DISSEMINATION: None.", "Pain. None."),
         ("Copyright law matters. Results show (c) that Tool© helps. BERT: a model.", None),
         ("Background subtraction is hard. Design patterns help.", None),
     ],

@@ -25,7 +25,9 @@ Extractor = Annotated[
 ]
 Model = Annotated[Path | None, typer.Option(metavar="DIR", help="A tagger from `train tagger`.")]
 Patterns = Annotated[Path | None, _file("Seed patterns: a table of aspect, trigger and dependency.")]
-Rounds = Annotated[int | None, typer.Option(metavar="N", help="Rounds of pattern learning.", show_default="50")]
+Rounds = Annotated[
+    int | None, typer.Option(metavar="N", help="Rounds of pattern learning.", show_default="20; 50 as published")
+]
 AsPublished = Annotated[bool, typer.Option("--as-published", help="Run the patterns without our departures.")]
 Phrases = Annotated[Path | None, _file("Labels as a table of id, aspect and phrase, in place of a spans column.")]
 

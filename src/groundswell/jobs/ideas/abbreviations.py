@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from groundswell.jobs.ideas.wording import STOP_WORDS, TOKEN, plain_words
+from groundswell.jobs.ideas.wording import STOP_WORDS, TOKEN, plain_word, plain_words
 
 _BRACKETS = re.compile(r"\(\s*([^\W_][^()]{1,100}?)\s*\)")
 _SHORT_FORM = re.compile(r"(?=.*[A-Z].*[A-Z0-9]|.*[0-9][A-Z])[A-Za-z0-9][A-Za-z0-9&-]{1,9}")
@@ -29,6 +29,8 @@ def definitions(text: str) -> dict[str, str]:
         else:
             continue
         if long:
+            if f"{short}s" in (inside, before[-len(short) - 1 :]):
+                long = re.sub(r"\b[a-z]+s$", lambda plural: plain_word(plural[0]), long)
             found.setdefault(short, long)
     return found
 

@@ -14,6 +14,7 @@ from groundswell.jobs.ideas.spans import ASPECTS
 from groundswell.jobs.ideas.wording import content_words
 
 _PHRASES_SHOWN = 8
+_PAPERS_OF_AN_ESTABLISHED_PHRASE = 10
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ def analyse(papers: pl.DataFrame, phrases: pl.DataFrame, communities: Communitie
     by_phrase = influence.flows(communities.shares, "canonical").filter(pl.col("source") != pl.col("target"))
     ranks, correlations = tracing.ranking(flows, influence, communities)
     members, roles = communities.members(), trends.paper_roles(phrases, years)
+    ideas = _ideas(phrases, roles, frequency)
     facts = {
         "references": references.height,
         "references_matched": {way: (references["matched_by"] == way).sum() for way in WAYS},
@@ -66,10 +68,10 @@ def analyse(papers: pl.DataFrame, phrases: pl.DataFrame, communities: Communitie
         papers,
         phrases,
         roles,
-        _ideas(phrases, roles, frequency),
+        ideas,
         trends.changes(roles, years),
         members,
-        _communities(communities, ranks, by_phrase),
+        _communities(communities, ranks, by_phrase, ideas),
         flows,
         tracing.carriers(by_phrase, influence, communities),
         trends.community_timeline(flows, communities.shares, years),
@@ -92,13 +94,16 @@ def _ideas(phrases: pl.DataFrame, roles: pl.DataFrame, frequency: pl.DataFrame) 
     )
 
 
-def _communities(communities: Communities, ranks: pl.DataFrame, by_phrase: pl.DataFrame) -> pl.DataFrame:
+def _communities(
+    communities: Communities, ranks: pl.DataFrame, by_phrase: pl.DataFrame, ideas: pl.DataFrame
+) -> pl.DataFrame:
     mains = communities.members().unique("row", keep="first").group_by("number").len("papers")
-    given = (
-        by_phrase.group_by("source", "canonical")
-        .agg(pl.col("score").sum().round(9))
-        .sort(-pl.col("score"), "canonical")
-    )
+    given = by_phrase.group_by("source", "canonical").agg(pl.col("score").sum().round(9))
+    # Dividing by frequency lets a phrase of two papers score as much as a famous one, which says more to a reader.
+    # So does a phrase that few other communities gave.
+    is_rare = pl.col("papers") < _PAPERS_OF_AN_ESTABLISHED_PHRASE
+    telling = (pl.col("score") ** 2 / pl.col("score").sum().over("canonical")).round(12)
+    given = given.join(ideas.select("canonical", "papers"), on="canonical").sort(is_rare, -telling, "canonical")
     gave = given.group_by(number="source").agg(gave=pl.col("canonical").head(_PHRASES_SHOWN).str.join("; "))
     return (
         communities.table.with_columns(number=pl.int_range(pl.len()), popularity=communities.shares.sum(axis=0))

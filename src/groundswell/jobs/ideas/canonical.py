@@ -8,10 +8,20 @@ import polars as pl
 
 from groundswell.jobs.ideas.abbreviations import Abbreviations
 from groundswell.jobs.ideas.spans import field_text
-from groundswell.jobs.ideas.wording import GENERIC_HEADS, plain_words
+from groundswell.jobs.ideas.wording import GENERIC_HEADS, STOP_WORDS, plain_word, plain_words
 
-_NEXT_HEAD = rf"^\s((?i:{'|'.join(sorted(GENERIC_HEADS - {'based', 'style'}))})s?)(?:[^\w-]|$)"
-_MODIFIER = re.compile(r"(?:ed|al|ic|ive|able|ous|ent|ar|driven|free|wise|aware|hybrid)$", re.IGNORECASE)
+_NEXT_WORD = re.compile(r"\s([^\W\d_][\w-]*)")
+_ADJECTIVE = re.compile(
+    r"(?:\w\w\w(?:[^e]ed|al|ic|ive|ble|ous|ular)|-\w+ed|based|driven|free|wise|aware|hybrid|linear|\b\dD)$",
+    re.IGNORECASE,
+)
+_NOUN = re.compile(
+    r"\b(?:trial|retrieval|survival|removal|withdrawal|interval|signal|material|potential|integral|terminal|proposal|animal"
+    r"|hospital|journal|traffic|metric|heuristic|antibiotic|an(?:a?esthet|alges)ic|clinic|epidemic|variable|ensemble"
+    r"|narrative|perspective|objective|derivative|primitive|archive|adjective|syllable)$",
+    re.IGNORECASE,
+)
+_WORDS_TO_COMPLETE = 3
 _ARTICLE = re.compile(r"^(?:an?|the) ", re.IGNORECASE)
 
 
@@ -50,10 +60,8 @@ def with_canonical(
     renamed |= {key: name for phrase, name in synonyms.items() for key in user_keys(phrase)}
     stopped = {key for phrase in stop_phrases for key in user_keys(phrase)}
 
-    # Extractors leave out a trailing "model", yet "language model" is not "language".
-    head = field_text(papers).str.slice(pl.col("end"), 12).str.extract(_NEXT_HEAD)
-    written = phrases.select("row", pl.concat_str("phrase", head, separator=" ", ignore_nulls=True))
-    in_full = [abbreviations.spelt_out(phrase, row) for row, phrase in written.iter_rows()]
+    places = phrases.select("row", field_text(papers), "start", "end").iter_rows()
+    in_full = [abbreviations.spelt_out(_completed(*place), row) for row, *place in places]
     forms: dict[str, Counter[str]] = defaultdict(Counter)
     keys = {}
     for form, count in Counter(in_full).items():
@@ -65,6 +73,25 @@ def with_canonical(
     return phrases.with_columns(canonical).filter(~pl.col("canonical").is_in(sorted(stopped_names)))
 
 
+def _is_modifier(phrase: str) -> bool:
+    ending = phrase[-20:]
+    return bool(_ADJECTIVE.search(ending)) and not _NOUN.search(ending)
+
+
+def _completed(text: str, start: int, end: int) -> str:
+    """With the head that the extractor left out: "language model" is not "language", and "visual" is no idea."""
+    for _ in range(_WORDS_TO_COMPLETE):
+        following = _NEXT_WORD.match(text, end)
+        if not following or following[1].lower() in STOP_WORDS:
+            break
+        if plain_word(following[1]) in GENERIC_HEADS - {"based", "style"}:
+            return text[start : following.end()]
+        if not _is_modifier(text[start:end]) or text[start:end].lower().endswith("based"):
+            break
+        end = following.end()
+    return text[start:end]
+
+
 def _key(phrase: str, spelling: Spelling) -> str:
     """Spaces are left out, so that "ray casting", "ray-casting" and "raycasting" agree."""
     words = plain_words(phrase)
@@ -72,7 +99,7 @@ def _key(phrase: str, spelling: Spelling) -> str:
         # One common noun needs its head, as "topic model" does. "Viterbi" and "statistical" do not.
         if len(words) == 2 and words[-1] in ("model", "algorithm"):
             first = re.findall(r"[^\W_]+", _ARTICLE.sub("", phrase))[0]
-            if not spelling.is_name(first) and not _MODIFIER.search(first):
+            if not spelling.is_name(first) and not _is_modifier(first):
                 break
         words.pop()
     return "".join(words)
@@ -80,4 +107,4 @@ def _key(phrase: str, spelling: Spelling) -> str:
 
 def _best_name(forms: Counter[str]) -> str:
     """The commonest form, but "statistical model" before a bare "statistical"."""
-    return min(forms, key=lambda form: (bool(_MODIFIER.search(form)), -forms[form], len(form), form))
+    return min(forms, key=lambda form: (_is_modifier(form), -forms[form], len(form), form))

@@ -16,7 +16,7 @@ from groundswell.progress import Progress, silent
 
 LEAST_SHARE = 0.1
 MOST_TOPICS = 500
-_CANDIDATE_NAMES = 20
+_CANDIDATE_NAMES = 30
 
 
 @dataclass(frozen=True)
@@ -66,10 +66,7 @@ def from_topics(
     reruns = tuple(_aligned(other.without_commonest(common).shares, shares) for other in others)
     set_aside = tuple(", ".join(topic) for topic in model.words if topic not in first.words)
     communities = Communities(table, shares, reruns, set_aside)
-    names = [
-        _name(typical, first.words[topic]) or f"Community {number + 1}"
-        for number, (topic, typical) in enumerate(zip(order, _typical_phrases(communities, phrases), strict=True))
-    ]
+    names = _names(_typical_phrases(communities, phrases), [first.words[topic] for topic in order])
     return replace(communities, table=table.select("community", name=pl.Series(names), words="words"))
 
 
@@ -87,7 +84,7 @@ def from_column(values: pl.Series, phrases: pl.DataFrame) -> Communities:
     cells = cells.join(table.with_row_index("number"), on="community").with_columns(share=1 / pl.len().over("row"))
     places = cells["row"].to_numpy(), cells["number"].to_numpy()
     communities = Communities(table, sparse.csr_array((cells["share"].to_numpy(), places), (len(values), table.height)))
-    words = [", ".join(typical[:10]) for typical in _typical_phrases(communities, phrases)]
+    words = [", ".join(list(typical)[:10]) for typical in _typical_phrases(communities, phrases)]
     return replace(communities, table=table.with_columns(name="community", words=pl.Series(words)))
 
 
@@ -100,7 +97,7 @@ def _aligned(shares: NDArray[np.float64], like: sparse.csr_array) -> sparse.csr_
     return _thresholded(shares[:, order])
 
 
-def _typical_phrases(communities: Communities, phrases: pl.DataFrame) -> list[list[str]]:
+def _typical_phrases(communities: Communities, phrases: pl.DataFrame) -> list[dict[str, float]]:
     """What each community's papers are about, and others' are not. Phrases of several words say more."""
     about = phrases.filter(pl.col("aspect") != "technique").select("row", "canonical").unique()
     weight, words = pl.col("share").sum(), pl.col("canonical").str.count_matches(r"[^\s-]+")
@@ -112,20 +109,29 @@ def _typical_phrases(communities: Communities, phrases: pl.DataFrame) -> list[li
         .with_columns((pl.col("score") * pl.when(words.is_between(2, 4)).then(2.5).otherwise(1)).round(6))
         .sort(-pl.col("score"), "canonical")
         .group_by("number")
-        .agg(pl.col("canonical").head(_CANDIDATE_NAMES))
+        .agg(pl.col("canonical", "score").head(_CANDIDATE_NAMES))
     )
-    found = dict(best.iter_rows())
-    return [found.get(number, []) for number in range(communities.table.height)]
+    found = {number: dict(zip(names, scores, strict=True)) for number, names, scores in best.iter_rows()}
+    return [found.get(number, {}) for number in range(communities.table.height)]
 
 
-def _name(phrases: list[str], words: list[str]) -> str:
-    """The most typical phrase, and the next that shares no word with it."""
-    chosen: list[str] = []
-    used: set[str] = set()
-    for phrase in phrases or words:
-        stems = {word[:5] for word in plain_words(phrase) if word not in STOP_WORDS}
-        if len(chosen) < 2 and not stems & used:
-            chosen.append(phrase)
-            used |= stems
-    name = ", ".join(chosen)
-    return name[0].upper() + name[1:] if name and name.split()[0].islower() else name
+def _stems(text: str) -> set[str]:
+    return {word[:5] for word in plain_words(text) if word not in STOP_WORDS}
+
+
+def _names(typical: list[dict[str, float]], words: list[list[str]]) -> list[str]:
+    """Two phrases that share no word name a community. A phrase goes to the one that it fits best."""
+    candidates = []
+    for number, phrases in enumerate(typical):
+        leading = _stems(" ".join(words[number][:5]))
+        for phrase, score in phrases.items():
+            candidates.append((-score * (1 + 2 * len(_stems(phrase) & leading)), number, phrase))
+        candidates += [(place, number, word) for place, word in enumerate(words[number])]
+    chosen: list[list[str]] = [[] for _ in words]
+    taken = set()
+    for _, number, phrase in sorted(candidates):
+        if len(chosen[number]) < 2 and phrase not in taken and not _stems(phrase) & _stems(" ".join(chosen[number])):
+            chosen[number].append(phrase)
+            taken.add(phrase)
+    names = [", ".join(phrases) or f"community {number}" for number, phrases in enumerate(chosen, 1)]
+    return [name[0].upper() + name[1:] if name.split()[0].islower() else name for name in names]

@@ -10,7 +10,7 @@ from groundswell.corpus import Source
 from groundswell.errors import GroundswellError
 from groundswell.jobs.ideas.noun_phrases import noun_phrase_spans
 from groundswell.jobs.ideas.parsing import parse
-from groundswell.jobs.ideas.patterns import IMPROVED, PUBLISHED, ROUNDS, Bootstrap, read_patterns
+from groundswell.jobs.ideas.patterns import IMPROVED, PUBLISHED, Bootstrap, read_patterns
 from groundswell.jobs.ideas.spans import with_phrases
 from groundswell.jobs.ideas.stock import without_stock
 from groundswell.jobs.ideas.tagged import STOCK_PHRASES, load_tagger, tag_papers, tagged_spans
@@ -28,9 +28,8 @@ class Extraction:
     """How many of the stock phrases to drop, if not all."""
     bootstrap: Bootstrap | None = None
 
-    def phrases(self, last_round: int | None = None) -> pl.DataFrame:
-        spans = self.bootstrap.spans(last_round) if self.bootstrap and last_round is not None else self.spans
-        return without_stock(with_phrases(spans, self.papers), self.stock)
+    def phrases(self) -> pl.DataFrame:
+        return without_stock(with_phrases(self.spans, self.papers), self.stock)
 
 
 @dataclass(frozen=True)
@@ -62,6 +61,6 @@ class Extractor:
         forest = Forest(parse(papers, progress), papers)
         if self.name == "noun-phrases":
             return Extraction(papers, noun_phrase_spans(forest))
-        rounds = ROUNDS if self.rounds is None else self.rounds
-        bootstrap = Bootstrap(forest, seeds, PUBLISHED if self.as_published else IMPROVED, rounds, progress)
+        rules = PUBLISHED if self.as_published else IMPROVED
+        bootstrap = Bootstrap(forest, seeds, rules, rules.rounds if self.rounds is None else self.rounds, progress)
         return Extraction(papers, bootstrap.spans(), bootstrap=bootstrap)

@@ -38,7 +38,7 @@ def _about_phrases(analysis: Analysis) -> Iterable[str]:
     if len(fading):
         yield f"Fading since {since}: {_listed(fading.reverse())}."
     for name, year in analysis.ideas.drop_nulls("matured").select("canonical", "matured").head(1).iter_rows():
-        yield f"“{name}” matured from a subject of study into a tool around {year}."
+        yield f"The phrase “{name}” matured from a subject of study into a tool around {year}."
 
 
 def _about_influence(analysis: Analysis) -> Iterable[str]:
@@ -57,8 +57,8 @@ def _about_influence(analysis: Analysis) -> Iterable[str]:
     yield f"The strongest link runs from “{names[source]}” to “{names[target]}”, through {through}."
     if correlations := analysis.facts["rank_correlation_between_seeds"]:
         yield (
-            f"Under other LDA seeds the leader ranks no lower than {leader['worst_rank']}, "
-            f"and the ranking's correlation with this one is at least {min(correlations):.2f}."
+            f"Across {len(correlations) + 1} LDA seeds the leader's lowest rank is {leader['worst_rank']}, "
+            f"and the lowest correlation with this ranking is {min(correlations):.2f}."
         )
 
 

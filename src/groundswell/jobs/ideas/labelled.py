@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import orjson
@@ -46,14 +47,13 @@ def evaluate_ideas(
         papers = pl.concat([papers, research_text(others).join(papers, on=FIELDS, how="anti", maintain_order="left")])
     extraction = finder.extract(papers, progress)
 
-    def scores(last_round: int | None = None) -> pl.DataFrame:
-        return score_phrases(extraction.phrases(last_round).filter(pl.col("row") < size), gold)
+    def scores(spans: pl.DataFrame) -> pl.DataFrame:
+        return score_phrases(replace(extraction, spans=spans).phrases(), gold)
 
-    if not extraction.bootstrap:
-        return scores()
-    last = extraction.bootstrap.rounds
-    steps = [*range(0, last, _ROUNDS_BETWEEN_SCORES), last]
-    return pl.concat(scores(step).select(pl.lit(step).alias("round"), pl.all()) for step in steps)
+    if not (learnt := extraction.bootstrap):
+        return scores(extraction.spans.filter(pl.col("row") < size))
+    steps = [*range(0, learnt.rounds, _ROUNDS_BETWEEN_SCORES), learnt.rounds]
+    return pl.concat(scores(learnt.spans(step, size)).select(pl.lit(step).alias("round"), pl.all()) for step in steps)
 
 
 def train_tagger(

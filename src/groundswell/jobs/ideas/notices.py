@@ -15,7 +15,8 @@ _HEADINGS = (
 _QUALIFIED = f"(?:(?:main|primary|principal|key|study|trial|clinical|research|practical|case|authors'?) )*{_HEADINGS}"
 _SENTENCE_START = r"(?:^|(?<=[.!?)]\s)|(?<=[.!?\n]))"
 _HEADING = (
-    rf"{_SENTENCE_START}(?:(?i:{_QUALIFIED}(?:(?:,? and |, | & | ?/ ?| ){_QUALIFIED}){{0,4}}) ?(?::| [-–—] )"
+    rf"{_SENTENCE_START}(?=[A-Z])(?:(?i:{_QUALIFIED}(?:(?:,? and |, | & | ?/ ?| ){_QUALIFIED}){{0,4}}) ?(?::| [-–—] )"
+    r"|(?:[A-Z]{9,20}|[A-Z]{3,20}(?:[ ,&/()-]{1,3}[A-Z]{1,20}){1,8}\)?):(?<=[A-Z()]{3}:)"
     # Some exports lose the colon.
     rf"|(?:{_MAIN_HEADINGS.upper()})\b"
     rf"|(?i:{_MAIN_HEADINGS})(?=\.| (?:We|The|This|These|An?|To|In|Of|Our)\b))"

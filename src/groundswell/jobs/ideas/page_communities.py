@@ -124,7 +124,7 @@ def _timeline(analysis: Analysis, ranked: pl.DataFrame) -> Block:
 
 
 def _table(ranked: pl.DataFrame) -> Block:
-    shown = ranked.select("community", "name", "papers", "rank", "influence", "words", "gave", "evidence")
+    shown = ranked.select("name", "community", "papers", "rank", "influence", "words", "gave", "evidence")
     if "best_rank" in ranked:
         shown = shown.insert_column(
             4, ranked.select(ranks_by_seed=pl.format("{} to {}", "best_rank", "worst_rank")).to_series()

@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from groundswell.errors import GroundswellError
 from groundswell.jobs.ideas.spans import FIELDS
 from groundswell.progress import Progress, silent
+from groundswell.text.runtime import on_all_cores
 from groundswell.text.syntax import pipeline
 
 if TYPE_CHECKING:
@@ -16,6 +19,8 @@ if TYPE_CHECKING:
 
 _CAPITALISED = re.compile(r"\b[A-Z](?=[a-z]*\b)")
 _LABELS = ("lemma", "pos", "dep")
+_READ = ["HEAD", "LEMMA", "POS", "DEP"]
+_PAPERS_AT_A_TIME = 16
 _MOST_CHARACTERS = 10_000
 _STRETCH = re.compile(rf"(?s).{{1,{_MOST_CHARACTERS}}}(?:\Z|(?<=\.)\s)|.{{1,{_MOST_CHARACTERS}}}")
 
@@ -25,8 +30,8 @@ def parse(papers: pl.DataFrame, progress: Progress = silent) -> pl.DataFrame:
     english = pipeline(exclude=["ner"])
     from spacy.tokens import Doc
 
-    def documents() -> Iterator[tuple["Doc", tuple[int, int, list[tuple[int, int]]]]]:
-        for row, (title, abstract) in enumerate(papers.select(FIELDS).iter_rows()):
+    def documents(first: int) -> Iterator[tuple["Doc", tuple[int, int, list[tuple[int, int]]]]]:
+        for row, (title, abstract) in enumerate(papers.select(FIELDS).slice(first, _PAPERS_AT_A_TIME).rows(), first):
             # The parser takes every capitalised word of a title for a name, and runs of spaces for words.
             for field, text in enumerate((_CAPITALISED.sub(lambda letter: letter[0].lower(), title), abstract)):
                 for stretch in _STRETCH.finditer(text):
@@ -35,11 +40,19 @@ def parse(papers: pl.DataFrame, progress: Progress = silent) -> pl.DataFrame:
                         places = [(start, start + len(token)) for start, token in zip(starts, tokens, strict=True)]
                         yield Doc(english.vocab, [token.text for token in tokens]), (row, field, places)
 
-    parts = [np.empty((0, 8), np.int64)]
-    for document, (row, field, places) in english.pipe(documents(), as_tuples=True, batch_size=64):
-        parsed = document.to_array(["HEAD", "LEMMA", "POS", "DEP"]).view(np.int64)
-        parts.append(np.column_stack([np.tile([row, field], (len(places), 1)), places, parsed]))
-        progress("Parsing", row + 1, papers.height)
+    def parsed(start: int) -> list[NDArray[np.int64]]:
+        return [
+            np.column_stack([np.tile([row, field], (len(places), 1)), places, document.to_array(_READ).view(np.int64)])
+            for document, (row, field, places) in english.pipe(documents(start), as_tuples=True)
+        ]
+
+    parts = []
+    starts = range(0, papers.height, _PAPERS_AT_A_TIME)
+    for start, batch in zip(starts, on_all_cores(parsed, starts), strict=True):
+        parts += batch
+        progress("Parsing", min(start + _PAPERS_AT_A_TIME, papers.height), papers.height)
+    if not parts:
+        raise GroundswellError("No paper has a title or an abstract to parse. Name the column with --abstract-column.")
     tokens = pl.DataFrame(np.concatenate(parts), ["row", "field", "start", "end", "head", *_LABELS], orient="row")
 
     def named(label: str) -> pl.Expr:

@@ -9,13 +9,12 @@ from scipy import sparse
 
 from groundswell.corpus import Source, read_table
 from groundswell.errors import GroundswellError
-from groundswell.jobs.ideas.spans import ASPECTS, aspect_names, span_frame
+from groundswell.jobs.ideas.spans import ASPECTS, aspect_names, span_frame, with_phrases
 from groundswell.jobs.ideas.trees import Forest, Mask, Nodes
-from groundswell.jobs.ideas.wording import TOKEN, phrases_in
+from groundswell.jobs.ideas.wording import TOKEN, content_words, phrases_in
 from groundswell.progress import Progress, silent
 
 SEED_FILE = Path(__file__).with_name("seed-patterns.csv")
-ROUNDS = 50
 _NEW_IN_A_ROUND = 2
 _EXAMPLES = 3
 _NEVER = np.iinfo(np.int32).max
@@ -31,11 +30,12 @@ class Rules:
 
     match_depth: int
     learn_depth: int
+    rounds: int
     published: bool
 
 
-PUBLISHED = Rules(4, 2, published=True)
-IMPROVED = Rules(1, 1, published=False)
+PUBLISHED = Rules(4, 2, rounds=50, published=True)
+IMPROVED = Rules(1, 1, rounds=20, published=False)
 
 
 def read_patterns(source: Source | None = None) -> pl.DataFrame:
@@ -51,7 +51,7 @@ class Bootstrap:
     """Learns patterns for `rounds` rounds, and remembers the round in which each node was first matched."""
 
     def __init__(
-        self, forest: Forest, seeds: pl.DataFrame, rules: Rules, rounds: int = ROUNDS, progress: Progress = silent
+        self, forest: Forest, seeds: pl.DataFrame, rules: Rules, rounds: int, progress: Progress = silent
     ) -> None:
         self._forest, self._rules = forest, rules
         self._links = _links(forest, rules.match_depth)
@@ -68,23 +68,20 @@ class Bootstrap:
         for aspect in ("technique", "domain"):
             self._learn(aspect, rounds, progress)
 
-    def spans(self, last_round: int = _NEVER - 1) -> pl.DataFrame:
-        """What the patterns known by the end of `last_round` extract."""
+    def spans(self, last_round: int = _NEVER - 1, papers: int | None = None) -> pl.DataFrame:
+        """What the patterns known by the end of `last_round` extract, from the first `papers` or from all."""
         forest = self._forest
-        matched = {aspect: self._matched_in[aspect] <= last_round for aspect in ASPECTS}
+        wanted = forest.where(pl.col("row") < (papers or forest.papers.height))
+        matched = {aspect: (self._matched_in[aspect] <= last_round) & wanted for aspect in ASPECTS}
         by_title = self._title_rules(matched, last_round)
-        parts = []
-        for aspect in ASPECTS:
+        parts = [_broken_up(forest.runs(by_title[aspect] & wanted), aspect) for aspect in ASPECTS]
+        for aspect, nodes in matched.items():
             if self._rules.published:
-                found = forest.within_limits(forest.nodes[forest.subtrees(forest.nodes[matched[aspect]])])
-            else:
-                found = forest.phrases.filter(pl.Series(matched[aspect] & forest.has_phrase))
-            stretches = [forest.runs(by_title[aspect])]
-            if self._rules.published:
+                found = forest.within_limits(forest.nodes[forest.subtrees(forest.nodes[nodes])])
                 parts.append(found.drop("node", "phrase").with_columns(aspect=pl.lit(aspect)))
             else:
-                stretches.append(found)
-            parts.append(_broken_up(pl.concat(stretches), aspect))
+                found = _broken_up(forest.phrases.filter(pl.Series(nodes & forest.has_phrase)), aspect)
+                parts.append(_on_topic(found, forest.papers) if aspect == "focus" else found)
         return pl.concat(parts, how="diagonal_relaxed")
 
     def table(self) -> pl.DataFrame:
@@ -170,6 +167,15 @@ def _means_in_titles(forest: Forest) -> Mask:
     after, before = opens.cum_max(), closes.cum_max(reverse=True)
     means = pl.when(opens.any() & ~(before & opens).any()).then(after).otherwise(before & (closes.cum_sum() == 0))
     return np.isin(forest.nodes, titles.filter(means.over("row"))["node"].to_numpy())
+
+
+def _on_topic(spans: pl.DataFrame, papers: pl.DataFrame) -> pl.DataFrame:
+    """An abstract's first focus, and those later ones that take half their words from the title."""
+    words, title = content_words(pl.col("phrase")), content_words(pl.lit(papers["title"]).gather("row"))
+    echoes_title = 2 * words.list.set_intersection(title).list.len() >= words.list.len()
+    return (
+        with_phrases(spans, papers).filter(pl.struct("row", "field").is_first_distinct() | echoes_title).drop("phrase")
+    )
 
 
 def _links(forest: Forest, depth: int) -> pl.DataFrame:

@@ -16,6 +16,7 @@ from groundswell.text.tagger import SpanTagger, Tagged
 KIND = "aspects"
 STOCK_PHRASES = 300
 """The tagger seldom marks a stock phrase, and the rarer ones ("classification") are ideas where it does."""
+_STAGE = "Finding phrases"
 _SHARE_TO_CONTINUE = 0.6
 
 
@@ -30,7 +31,8 @@ def opening(title: str) -> str:
 
 def tag_papers(papers: pl.DataFrame, model: ModelFolder, progress: Progress = silent) -> Iterator[Tagged]:
     texts = [opening(title) + abstract for title, abstract in papers.select("title", "abstract").iter_rows()]
-    return SpanTagger(model).tag(texts, stage="Finding phrases", progress=progress)
+    progress(_STAGE, 0, len(texts))
+    return SpanTagger(model).tag(texts, stage=_STAGE, progress=progress)
 
 
 def tagged_spans(papers: pl.DataFrame, tagged: Iterable[Tagged], thresholds: Sequence[float]) -> pl.DataFrame:

@@ -13,7 +13,7 @@ from groundswell.progress import Progress, silent
 
 _LEFT_OUT = 300
 """So many of the stock phrases are kept from the model. The rest mark the topics that consist of common words."""
-_COMMON = 0.55
+_COMMON = 0.6
 _MOST_PAPERS_TO_FIT = 10_000
 _SWEEPS, _SWEEPS_TO_INFER = 200, 20
 _SWEEPS_AT_A_TIME = 50

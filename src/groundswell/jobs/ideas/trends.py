@@ -9,7 +9,7 @@ from groundswell.jobs.ideas.spans import ASPECTS
 _RECENT_SHARE = 1 / 3
 _CLEAR = 2
 """A change counts from so many standard errors."""
-_LEAST_PAPERS_EACH_SIDE = 5
+_LEAST_PAPERS_EACH_SIDE = 8
 _SMOOTHING_YEARS = 2
 
 

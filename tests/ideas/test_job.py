@@ -1,0 +1,153 @@
+import json
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
+from xml.etree import ElementTree
+
+import polars as pl
+import pytest
+
+from groundswell import GroundswellError, ideas
+from groundswell.jobs.ideas import evaluate_ideas, train_tagger
+from groundswell.jobs.ideas.tagged import load_tagger, opening, tag_papers
+from groundswell.report import render
+
+needs_parser = pytest.mark.skipif(not find_spec("en_core_web_sm"), reason="needs spaCy's English pipeline")
+
+
+@pytest.fixture(scope="module")
+def by_venue(papers):
+    return ideas(papers, community_column="venue", names={"Charts": "Drawing"})
+
+
+def test_phrases_point_into_the_text_and_share_a_name(by_venue, papers):
+    for row in by_venue.phrases.join(papers, on="id").iter_rows(named=True):
+        assert row[row["field"]][row["start"] : row["end"]] == row["phrase"]
+    markov = by_venue.phrases.filter(pl.col("phrase").str.contains("Markov|HMM"), aspect="technique")
+    assert markov["id"].n_unique() == 15
+    assert markov["canonical"].n_unique() == 1
+
+
+def test_influence_runs_from_the_first_user_to_the_borrower_and_is_traced_to_a_citation(by_venue):
+    assert by_venue.communities["name"].to_list() == ["Speech", "Genes", "Drawing"]
+    assert by_venue.communities["influence"][2] == 0
+    carrier = by_venue.carriers.filter(source="Speech", target="Genes").row(0, named=True)
+    assert "Markov" in carrier["canonical"]
+    assert (carrier["source_paper"], carrier["target_paper"], carrier["cited"]) == ("Speech-1992", "Genes-1995", True)
+    assert "5 of 5 references matched a paper in the corpus." in by_venue.summary()
+
+
+def test_saved_files(by_venue, tmp_path):
+    by_venue.save(tmp_path)
+    assert {"id", "year", "title", "community", "venue", "shelf"} <= set(pl.read_csv(tmp_path / "papers.csv").columns)
+    links = by_venue.influence.filter(pl.col("source") != pl.col("target"))
+    graph = ElementTree.parse(tmp_path / "influence.graphml")
+    assert len(graph.findall(".//{*}node")) == 3
+    assert sum(float(data.text) for data in graph.findall(".//{*}edge/{*}data")) == pytest.approx(links["score"].sum())
+    network = json.loads((tmp_path / "influence.vosviewer.json").read_text())["network"]
+    assert [link["strength"] for link in network["links"]] == pytest.approx([links["score"].sum()])
+
+
+def test_lda_finds_the_fields_and_gives_the_same_tables_under_any_hash_seed(papers, tmp_path):
+    papers.write_ndjson(tmp_path / "papers.jsonl")
+    command = [sys.executable, "-c", "from groundswell.cli import main; main()", "ideas", "papers.jsonl"]
+    environment = os.environ | {"PYTHONHASHSEED": "12345"}
+    subprocess.run([*command, "--communities", "3", "-o", "there"], cwd=tmp_path, env=environment, check=True)
+    result = ideas(tmp_path / "papers.jsonl", communities=3)
+    result.save(tmp_path / "here")
+    for name in result.tables():
+        assert (tmp_path / "here" / f"{name}.csv").read_bytes() == (tmp_path / "there" / f"{name}.csv").read_bytes()
+    fields = result.papers.select("venue", "community_name").unique()
+    assert fields.height == fields["community_name"].n_unique() == 3
+    assert "speech recognition" in fields.filter(venue="Speech")["community_name"].item().lower()
+    assert result.communities.select("best_rank", "worst_rank").row(0) == (1, 1)
+
+
+def test_title_year_and_abstract_are_enough(papers, tmp_path):
+    papers.head(3).select(Title="title", Year=pl.Series([1990, 1991, 1992]), Abstract="abstract").write_csv(
+        tmp_path / "a.csv"
+    )
+    result = ideas(tmp_path / "a.csv")
+    assert result.papers.height == 3
+    assert "citations were not used" in render(result.page())
+
+
+@pytest.mark.parametrize("texts", [["We tag words using decision trees."], ["?", "1 2"]])
+def test_a_few_undated_texts_give_a_result(texts, tmp_path):
+    result = ideas(texts)
+    assert result.papers.height == len(texts)
+    assert result.influence.is_empty()
+    assert "at least two years" in result.save(tmp_path).read_text(encoding="utf-8")
+
+
+def test_a_long_abstract_is_read_to_its_end_but_its_notice_is_not():
+    research = "The results were then checked once more. " * 60 + "We segment images using conditional random fields."
+    phrases = ideas([research + " © 2019 Neural Network Press Ltd. All rights reserved."]).phrases
+    assert "conditional random fields" in phrases["phrase"]
+    assert phrases["end"].max() <= len(research)
+
+
+def test_a_paper_is_shared_among_the_values_of_a_list(papers):
+    frame = papers.head(3).with_columns(tags=pl.Series([["A", "b"], [" a"], []]))
+    result = ideas(frame, community_column="tags")
+    assert result.memberships.select("community", "share").rows() == [("A", 0.5), ("b", 0.5), ("A", 1)]
+    assert "Influence leaves out 1 paper with no community." in result.summary()
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ({"communities": 2, "community_column": "venue"}, "not both"),
+        ({"communities": 4}, "from 1 to 3"),
+        ({"community_column": "journal name"}, 'no column "journal name"'),
+        ({"uncited_weight": 2}, "--lambda"),
+        ({"rounds": 3}, "--extractor patterns"),
+        ({"model": "nowhere"}, "no model here"),
+        ({"stop_phrases": "nowhere.txt"}, "nowhere.txt"),
+        ({"community_column": "venue", "names": {"Maps": "x"}}, 'no community "Maps"'),
+    ],
+)
+def test_bad_options_say_what_to_do(papers, options, advice):
+    with pytest.raises(GroundswellError, match=advice):
+        ideas(papers.head(3), **options)
+
+
+@needs_parser
+def test_patterns_run_on_parsed_text(papers):
+    result = ideas(papers.head(6), extractor="patterns", community_column="venue", rounds=0)
+    found = result.phrases.filter(id="Charts-1990", field="abstract").select("aspect", "phrase").rows()
+    assert {("technique", "simulated annealing"), ("domain", "graph drawing")} <= set(found)
+    assert result.patterns.filter(trigger="use", dependency="dobj")["matches"].item() == 6
+
+
+@needs_parser
+def test_patterns_are_scored_by_round(papers):
+    labels = pl.DataFrame({"id": ["Charts-1990"], "aspect": ["technique"], "phrase": ["simulated annealing"]})
+    scores = evaluate_ideas(papers, phrases=labels, background=papers.head(6), extractor="patterns", rounds=7)
+    assert scores.filter(aspect="technique").select("round", "recall").rows() == [(0, 1), (5, 1), (7, 1)]
+
+
+def test_spans_outside_the_text_are_refused():
+    paper = {"id": "p", "title": "Short", "abstract": "Short.", "spans": [{"start": 0, "end": 99, "label": "FOCUS"}]}
+    with pytest.raises(GroundswellError, match="Paper p: each span"):
+        evaluate_ideas(pl.DataFrame([paper]))
+
+
+def test_training_adapts_the_tagger_to_a_users_spans(tmp_path):
+    pytest.importorskip("torch").set_num_threads(1)  # On a busy machine, threads spend their time waiting.
+    span = {"start": 14, "end": 21, "label": "technique"}
+    paper = pl.DataFrame([{"title": "", "abstract": "It was a calm evening outside.", "spans": [span]}])
+    train_tagger(paper, tmp_path / "model", epochs=4)
+    before, after = (
+        next(tag_papers(paper.select("title", "abstract"), load_tagger(model))) for model in (None, tmp_path / "model")
+    )
+    evening = before.starts == len(opening("")) + span["start"]
+    assert after.probabilities[evening, 1] > 2 * before.probabilities[evening, 1]
+    assert after.probabilities[~evening, 1].max() < after.probabilities[evening, 1]
+
+
+@needs_parser
+@pytest.mark.parametrize("options", [{"extractor": "patterns", "as_published": True}, {"extractor": "noun-phrases"}])
+def test_a_text_without_words_has_no_phrases(options):
+    assert ideas(["?"], **options).phrases.is_empty()
