@@ -28,7 +28,8 @@ _ZONE_HOURS = {
 }  # fmt: skip
 _CLOCK = (
     r"(?:t|\b)(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d(?:[.,]\d+)?))?\s*(?:(?<half>[ap])\.?m\b\.?)?\s*"
-    rf"(?:(?<zone>{'|'.join(_ZONE_HOURS)})\b)?\s*(?:(?<sign>[+-])(?<hours>\d\d?):?(?<minutes>\d\d)?\b)?"
+    rf"(?:(?<zone>{'|'.join(_ZONE_HOURS)})\b)?\s*"
+    r"(?:(?<sign>[+-])(?<hours>\d\d?):?(?<minutes>\d\d)?\b(?: [a-z]{3,4}$)?)?"
 )
 _FILLER = r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of|the)\b|\(.*\)|\[.*\]"
 _PARTS = r"^\W*(?<a>\d+|[a-z]+)\W*(?<b>\d+|[a-z]+)(?:\W*(?<c>\d+))?\W*$"
@@ -43,6 +44,7 @@ def parse_dates(values: pl.Series, name: str, order: str | None) -> pl.Series:
     if values.dtype in (pl.Date, pl.Datetime):
         return values.cast(pl.Datetime("us")).dt.replace_time_zone("UTC")
     text = trimmed(values)
+    text = text.set(text.str.starts_with("0001-").fill_null(False), None)  # What programs write for no date.
     dates = _from_machine(text)
     left = text.filter(dates.is_null()).drop_nulls().unique(maintain_order=True)
     if left.is_empty():
@@ -84,6 +86,7 @@ def _from_numbers(text: pl.Series) -> pl.Series:
 def _from_spelling(text: pl.Series, name: str, order: str | None) -> pl.Series:
     lower = pl.col("text").str.to_lowercase().str.replace(r"^(\d{4})(\d\d)(\d\d)t(\d\d)(\d\d)", "$1-$2-$3 $4:$5:")
     lower = lower.str.replace(r"(\d)t(\d)", "$1 $2").str.replace(r" (\d\d?) ?([ap]m)\b", " $1:00 $2")
+    lower = lower.str.replace(r"(\d{4},? \d\d?)\.(\d\d)$", "$1:$2").str.replace_all("[年月日년월일]", " ")
     day = lower.str.replace(_CLOCK, " ").str.replace_all(_FILLER, " ").str.replace(r"(\d)(?:st|nd|rd|th)\b", "$1")
     parts = text.to_frame("text").with_columns(
         day.str.extract_groups(_PARTS).struct.unnest(), lower.str.extract_groups(_CLOCK).struct.unnest()

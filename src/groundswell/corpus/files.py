@@ -14,8 +14,6 @@ from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePath
 
-import polars as pl
-
 from groundswell.corpus import limits
 from groundswell.corpus.output_folder import is_output
 from groundswell.errors import GroundswellError
@@ -42,7 +40,7 @@ class File:
         marked = json.detect_encoding(self.data)
         encoding = encoding if encoding and marked == "utf-8" else marked
         try:
-            data = self.data if encoding == "utf-8" and _is_utf8(self.data) else self.data.decode(encoding).encode()
+            data = self.data.decode(encoding).encode()
         except LookupError as error:
             raise GroundswellError(f'"{encoding}" is not an encoding. Try --encoding cp1252 or utf-16.') from error
         except UnicodeError as error:
@@ -51,15 +49,6 @@ class File:
                 f"{self.name}: line {line} is not {encoding} text. Name the encoding, as in --encoding cp1252."
             ) from error
         return data.replace(b"\r\n" if b"\n" in data else b"\r", b"\n") if b"\r" in data else data
-
-
-def _is_utf8(data: bytes) -> bool:
-    """Many times faster than decoding."""
-    try:
-        pl.Series([data]).cast(pl.String)
-    except pl.exceptions.ComputeError:
-        return False
-    return True
 
 
 def suffix(name: str) -> str:

@@ -44,15 +44,17 @@ def _names(**roles: str) -> dict[str, list[str]]:
 
 POSTS = _names(
     id="id_str id tweet_id post_id status_id message_id comment_id review_id text_id uri guid uuid",
-    text="full_text text tweet_text post_text message_text comment_text review_text text_original raw_content content "
-    "content_text "
-    "body selftext tweet post message comment review review_body sentence caption headline title description",
+    text="full_text extended_tweet.full_text note_tweet.text text tweet_text post_text message_text comment_text "
+    "review_text text_original raw_content content content_text body selftext tweet post message comment review "
+    "review_body sentence caption headline title description",
     date="date created_at datetime timestamp timestamp_utc created_utc created date_time posted_at published_at "
     "published pub_date publish_date posted tweet_created tweet_date post_date review_date date_posted date_created "
-    "posted_time date_published created_date created_time create_time created_on time_created sent_at time day",
+    "posted_time date_published created_date created_time create_time created_on time_created sent_at "
+    "unix_review_time at ts time day",
     author="author username screen_name user_screen_name user_handle handle author_username user author_name from",
     url="url permalink tweet_url post_url status_url link",
-    is_repost="is_repost is_retweet retweeted_id retweet_id retweeted_status_id repost_by_user_did",
+    is_repost="is_repost is_retweet retweeted_id retweet_id retweeted_status_id referenced_tweets.retweeted.id "
+    "repost_by_user_did",
 )
 
 PAPERS = _names(

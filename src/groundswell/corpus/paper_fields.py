@@ -1,5 +1,6 @@
 """Abstracts, authors and references, which each database packs into a cell in its own way."""
 
+from ast import literal_eval
 from collections.abc import Mapping, Sequence
 
 import orjson
@@ -10,20 +11,24 @@ from groundswell.corpus.values import trimmed
 
 def uninverted(index: Mapping[str, Sequence[int]]) -> str:
     """OpenAlex gives an abstract as each word with its positions."""
-    return " ".join(word for _, word in sorted((place, word) for word, places in index.items() for place in places))
+    return " ".join(
+        word for _, word in sorted((place, word) for word, places in index.items() for place in places or ())
+    )
 
 
 def abstracts(values: pl.Series) -> pl.Series:
     values = values.replace("[No abstract available]", None)
-    if not values.str.starts_with('{"').any():
+    if not values.str.starts_with("{").any():
         return values
-    return pl.Series([_from_json(value) if value and value.startswith('{"') else value for value in values])
+    return pl.Series([_from_index(value) if value and value.startswith(('{"', "{'")) else value for value in values])
 
 
-def _from_json(text: str) -> str:
+def _from_index(text: str) -> str:
+    """An inverted abstract in a cell is JSON or, if pandas saved it, a Python literal."""
     try:
-        return uninverted(orjson.loads(text))
-    except (ValueError, TypeError):
+        index = orjson.loads(text) if text.startswith('{"') and "': [" not in text else literal_eval(text)
+        return uninverted(index.get("InvertedIndex", index))
+    except (ValueError, TypeError, AttributeError, SyntaxError, RecursionError, MemoryError):
         return text
 
 

@@ -1,6 +1,7 @@
 """Sheets to one frame of posts."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import chain
 
 import polars as pl
@@ -8,7 +9,7 @@ import polars as pl
 from groundswell.corpus import roles
 from groundswell.corpus.corpus import PART, Corpus, Part, count_reasons, describe, row_ids, stack
 from groundswell.corpus.dates import CLOCK_ONLY, UTC, parse_dates
-from groundswell.corpus.names import DELETED, PAPERS, POSTS, find, key
+from groundswell.corpus.names import DELETED, PAPERS, POSTS, find, find_all, key
 from groundswell.corpus.options import ReadOptions
 from groundswell.corpus.reposts import REPOST, completed
 from groundswell.corpus.sheet import SKIP, Sheet
@@ -17,6 +18,8 @@ from groundswell.corpus.values import as_text
 from groundswell.errors import GroundswellError
 
 _PRIVATE = ["private", "direct"]
+_ALTERNATIVE_TEXTS = [*POSTS["text"][: POSTS["text"].index("text") + 1], "body", "selftext"]
+_REDDIT_MARKS = ["selftext", "subreddit", "num_comments", "comms_num"]
 _FALSE = ["false", "no", "n", "f", "0", "0.0", "na", "nan", "none", "null"]
 
 
@@ -32,7 +35,7 @@ def read_posts(source: Source, options: ReadOptions | None = None, *, distinct_b
 def posts_from(sheets: Sequence[Sheet], options: ReadOptions, distinct_by: str | None = None) -> Corpus:
     parts = [_part(sheet, options) for sheet in sheets]
     frame, own, input_names = stack(parts, absorbed=("id", "date", "text"))
-    identity = ["id", "text"]
+    identity = ["id", "text", "date", "is_repost"]
     if distinct_by and (found := find(list(input_names), [distinct_by])):
         identity = list(dict.fromkeys([*identity, input_names[found]]))
     frame = frame.with_columns(pl.col("id").fill_null(row_ids(frame)))
@@ -41,7 +44,9 @@ def posts_from(sheets: Sequence[Sheet], options: ReadOptions, distinct_by: str |
     reasons = frame[SKIP].drop_nulls().to_list()
     frame = completed(frame.filter(pl.col(SKIP).is_null()).drop(SKIP, PART))
     if frame["id"].n_unique() < frame.height:
-        distinct = frame.unique(identity, keep="first", maintain_order=True)
+        # A spreadsheet rounds many ids to one 1.29E+18, and reposts share their text.
+        rounded = pl.when(pl.col("id").str.contains(r"(?i)^[\d.,]+e\+\d+$")).then("author").alias(SKIP)
+        distinct = frame.filter(pl.struct(*identity, rounded).is_first_distinct())
         reasons += ["duplicate"] * (frame.height - distinct.height)
         frame = distinct
     reasons += ["empty"] * frame["text"].null_count()
@@ -88,14 +93,18 @@ def _part(sheet: Sheet, options: ReadOptions) -> Part:
 
 
 def _text(sheet: Sheet, column: str | None, options: ReadOptions) -> pl.Series:
-    title = find(sheet.table.columns, ["title"])
-    if key(column or "") != "selftext" or not title or options.text_column:
+    """A table that mixes kinds of post, such as comments and submissions, has each text in one of several columns."""
+    columns = sheet.table.columns
+    alternatives = find_all(columns, _ALTERNATIVE_TEXTS)
+    if options.text_column or column not in alternatives:
         return roles.exact_text_of(sheet, column)
-    # A table of Reddit submissions, where most have only a title.
-    both = pl.DataFrame({"title": roles.text_of(sheet, title), "body": roles.text_of(sheet, column)})
-    return both.select(
-        pl.concat_str("title", pl.col("body").replace(DELETED, None), separator="\n\n", ignore_nulls=True)
-    ).to_series()
+    texts = [roles.exact_text_of(sheet, it) for it in alternatives if key(it) != "selftext"]
+    if find(columns, _REDDIT_MARKS):
+        title, body = (pl.lit(roles.text_of(sheet, find(columns, [name]))) for name in ("title", "selftext"))
+        body = pl.when(title.is_null() | ~body.is_in(DELETED)).then(body)
+        submissions = pl.concat_str(title, body, separator="\n\n", ignore_nulls=True).replace("", None)
+        texts.append(pl.select(submissions).to_series())
+    return reduce(pl.Series.fill_null, texts)
 
 
 def _dates(sheet: Sheet, columns: Sequence[str], options: ReadOptions) -> tuple[pl.Series, str | None, list[str]]:
@@ -121,9 +130,11 @@ def _dates(sheet: Sheet, columns: Sequence[str], options: ReadOptions) -> tuple[
 def _with_clock(sheet: Sheet, column: str) -> pl.Series:
     """Some exports keep the time of day in a column of its own."""
     values, clock_column = sheet.table[column], find(sheet.table.columns, ["time"])
-    if clock_column in (None, column) or values.dtype not in (pl.String, pl.Date):
+    if clock_column in (None, column) or values.dtype not in (pl.String, pl.Date, pl.Datetime):
         return values
-    days, clock = as_text(values), roles.text_of(sheet, clock_column)
+    # A spreadsheet gives each day a midnight, and each time of day the date of its epoch.
+    days = as_text(values).str.replace(r" 00:00:00(?:\.0+)?$", "")
+    clock = roles.text_of(sheet, clock_column).str.replace(r"^(?:1899-12-3[01]|1904-01-01) ", "")
     if not clock.str.contains(CLOCK_ONLY).all() or not days.str.contains(r"^[^:]*[^\d:.][^:]*$|\..*\.").all():
         return values
     return days + (" " + clock).fill_null("")

@@ -73,7 +73,14 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
         frame = frame.reset_index()
     if not frame.columns.is_unique:
         raise GroundswellError("Two columns of the frame have the same name. Rename one.")
-    return pl.DataFrame([pl.Series(str(name), _pandas_values(values), strict=False) for name, values in frame.items()])
+    return pl.DataFrame([_column(str(name), _pandas_values(values)) for name, values in frame.items()])
+
+
+def _column(name: str, values: list[Any]) -> pl.Series:
+    try:
+        return pl.Series(name, [it.tolist() if hasattr(it, "tolist") else it for it in values], strict=False)
+    except (TypeError, UnicodeError):
+        return _texts([None if it is None else str(it) for it in values]).alias(name)
 
 
 def _pandas_values(values: Any) -> list[Any]:

@@ -18,9 +18,9 @@ from groundswell.corpus.sheet import Sheet
 from groundswell.errors import GroundswellError
 
 _DATA_SUFFIX = re.compile(
-    r"|\.(?:[ct]sv|tab|txt|(?:nd)?jsonl?|parquet|xlsx?|ods|xml|rss|atom|ris|bib|nbib|medline|isi|ciw|zip)"
+    r"|\.(?:[ct]sv|tab|txt|(?:nd)?jsonl?|parquet|xlsx?|ods|xml|rss|atom|ris|bib|nbib|medline|isi|ciw|zip|[\d_-]+)"
 )
-_NOT_DATA = re.compile(r"(?i)(?:^|/)(?:\.|__MACOSX|~\$|readme|licen[cs]e|_SUCCESS)")
+_NOT_DATA = re.compile(r"(?i)(?:^|/)(?:\.(?!/)|__MACOSX|~\$|_SUCCESS|(?:readme|licen[cs]e)(?:\.\w+)?$)")
 _OTHER_BINARY = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"7z\xbc\xaf", b"Rar!")
 _HEAD = 2**14
 
@@ -51,7 +51,7 @@ class Reader:
         chosen = sorted([*posts, *(member for member in others if _DATA_SUFFIX.fullmatch(suffix(member)))])
         if not chosen:
             raise GroundswellError(f"{name}: holds no file of posts or papers. Name the files themselves.")
-        left_out = sorted(set(others) - set(chosen))
+        left_out = sorted({*others, *(it for it in visible if _DATA_SUFFIX.fullmatch(suffix(it)))} - set(chosen))
         for member in chosen:
             beside = {it: str(PurePosixPath(member).with_name(it)) for it in twitter.ARCHIVE_COMPANIONS}
             sheet = self._file(members[member](), {it: members[at] for it, at in beside.items() if at in members})

@@ -27,7 +27,19 @@ def _view(record: Record) -> Any:
 
 
 def _matches(record: Record) -> bool:
-    return bool(_commit(record) or _view(record) or ("time_us" in record and "kind" in record and "did" in record))
+    is_event = "time_us" in record and "kind" in record and "did" in record
+    return bool(is_event or _commit(record) or _view(record) or dig(record, "thread", "post", "uri"))
+
+
+def _thread_rows(record: Record) -> Iterator[Row]:
+    """A thread nests the posts above and below its own. Anything else is a thread of one."""
+    waiting = [record.get("thread") or record]
+    while waiting:
+        node = waiting.pop()
+        if not (node.get("notFound") or node.get("blocked")):
+            yield from _rows(node)
+        if "post" in node:
+            waiting += reversed([it for it in (node.get("parent"), *(node.get("replies") or [])) if it])
 
 
 def _rows(event: Record) -> Iterator[Row]:
@@ -35,8 +47,8 @@ def _rows(event: Record) -> Iterator[Row]:
         did, collection, rkey = view["uri"].removeprefix("at://").split("/")
         repost = "reasonRepost" in str(dig(event, "reason", "$type"))
         if collection == _POST:
-            row = _row(did, rkey, view.get("record") or view["value"], view.get("indexedAt"))
-            counts = {name: count for name, count in view.items() if name.endswith("Count")}
+            row = _row(did, rkey, view.get("record") or view["value"], view.get("indexedAt") or view.get("indexed_at"))
+            counts = {name: count for name, count in view.items() if name.endswith(("Count", "_count"))}
             yield {**counts, **row, "author": dig(view, "author", "handle") or did, "is_repost": repost}
     elif commit := _commit(event):
         did, rkey = commit.get("did") or event["did"], commit["rkey"]
@@ -52,7 +64,7 @@ def _rows(event: Record) -> Iterator[Row]:
 def _row(did: str, rkey: str, record: Record, seen: Any) -> Row:
     return {
         "id": f"at://{did}/{_POST}/{rkey}",
-        "date": record.get("createdAt"),
+        "date": record.get("createdAt") or record.get("created_at"),
         "text": record.get("text"),
         "author": did,
         "url": f"https://bsky.app/profile/{did}/post/{rkey}",
@@ -83,6 +95,6 @@ BLUESKY = Shape(
         "is_repost": "reason",
     },
     _matches,
-    _rows,
+    _thread_rows,
     _finish,
 )

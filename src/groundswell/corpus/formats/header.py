@@ -8,7 +8,7 @@ import polars as pl
 from groundswell.corpus.names import key
 
 ROWS_SEARCHED = 30
-_VALUE = re.compile(r"[\d\W]*\d[\d\WTZ]*")
+_VALUE = re.compile(r"\W*\d[\d\WTZ]*")
 
 
 def known_names(row: Sequence[str], expected: Collection[str]) -> int:
@@ -20,6 +20,10 @@ def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> int
     filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
     known = [known_names(row, expected) for row in filled]
     best = known.index(max(known))
+    # A record can hold more familiar words than the header above it, as in "comment" and "link".
+    for position, row in enumerate(filled[:best]):
+        if known[position] and len(row) >= max(len(filled[best]), 3) and not any(map(_VALUE.fullmatch, row)):
+            return position
     # One familiar word could be a value, so it counts only below rows that can be nothing but titles.
     if known[best] >= 2 or (known[best] and all(len(row) <= 1 for row in filled[:best])):
         return best

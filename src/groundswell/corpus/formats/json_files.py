@@ -19,13 +19,14 @@ from groundswell.corpus.sheet import Sheet
 
 _SHAPES = (V1, V2, BLUESKY, MASTODON, OUTBOX, REDDIT, TELEGRAM, *SCHOLARLY)
 _USUAL_LISTS = ("data", "results", "items", "orderedItems", "statuses", "tweets", "posts", "feed", "records", "papers")
+_OWN_TEXTS = ("text", "full_text", "body", "content", "selftext", "abstract")
 _SAMPLED = 200
 _WRAPPERS = 3
 
 
 def is_json(name: str, head: str) -> bool:
     # A stream that was joined midway starts with half a record.
-    starts = re.match(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{\]]|"|null))|.*\n\{".*\}\n', head)
+    starts = re.match(r'\s*(?:\{\s*["}]|\[\s*(?:\[(?![A-Za-z])|[{\]"]|null))|.*\n\{".*\}\n', head)
     return bool(starts and suffix(name) not in (".csv", ".tsv")) or bool(
         re.match(r'\s*\[?\s*\{\s*"', head) or (suffix(name) in (".json", ".jsonl", ".ndjson") and "{" in head)
     )
@@ -88,6 +89,8 @@ def _contents(value: Record, expected: Collection[str], *, whole_file: bool) -> 
     """What an object wraps, or None if it is a record itself."""
     usual = next((value[name] for name in _USUAL_LISTS if isinstance(value.get(name), list)), None)
     if (usual is None and not whole_file) or _shape([value]):
+        return None
+    if any(isinstance(value.get(name), str) for name in _OWN_TEXTS):
         return None
     familiar = [item for name, item in value.items() if key(name) in expected and isinstance(item, str)]
     if usual is not None and isinstance(value.get("columns"), list):  # The "split" layout of pandas

@@ -9,14 +9,20 @@ from groundswell.corpus.sheet import SKIP, Row
 _OPEN = (None, "public", "unlisted")
 
 
+def _is_status(record: Record) -> bool:
+    marked = "reblog" in record or "spoiler_text" in record or isinstance(record.get("account"), dict)
+    return marked and "content" in record
+
+
 def _status_rows(status: Record) -> Iterator[Row]:
     shown = status.get("reblog") or status
+    content = from_html(shown["content"])
     is_open = status.get("visibility") in _OPEN and shown.get("visibility") in _OPEN
     yield {
         **own_fields(status),
-        "id": status.get("uri") or status["id"],
+        "id": status.get("uri") or status.get("id"),
         "date": status.get("created_at"),
-        "text": paragraphs(shown.get("spoiler_text"), from_html(shown.get("content"))),
+        "text": paragraphs(shown.get("spoiler_text"), content),
         "author": dig(status, "account", "acct") or dig(status, "account", "username"),
         "url": shown.get("url") or shown.get("uri"),
         "is_repost": shown is not status,
@@ -54,7 +60,7 @@ MASTODON = Shape(
         "url": "url",
         "is_repost": "reblog",
     },
-    lambda record: "content" in record and ("reblog" in record or isinstance(record.get("account"), dict)),
+    _is_status,
     _status_rows,
 )
 OUTBOX = Shape(

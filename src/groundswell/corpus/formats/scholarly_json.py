@@ -17,6 +17,10 @@ def _one(value: Any) -> Any:
     return dig(value, 0) if isinstance(value, list) else value
 
 
+def _name(value: Any) -> str | None:
+    return value if isinstance(value, str) else None
+
+
 def _openalex_rows(work: Record) -> Iterator[Row]:
     index = work.get("abstract_inverted_index")
     yield {
@@ -60,26 +64,31 @@ def _semantic_scholar_rows(record: Record) -> Iterator[Row]:
         "year": paper.get("year") or paper.get("publicationDate"),
         "venue": paper.get("venue") or dig(paper, "journal", "name"),
         "doi": ids.get("doi") or paper.get("doi"),
-        "first_author": dig(paper, "authors", 0, "name"),
+        "first_author": dig(paper, "authors", 0, "name") or _name(dig(paper, "authors", 0)),
         "volume": dig(paper, "journal", "volume"),
         "page": dig(paper, "journal", "pages"),
         "references": [it.get("paperId") or it.get("title") if isinstance(it, dict) else it for it in cited]
-        + [entry for span in _spans(paper, "bibentry") if (entry := dig(span, "attributes", "matched_paper_id"))],
+        + _bibliography(paper.get("content"), "bibentry")
+        + _bibliography(paper.get("bibliography"), "bib_entry"),
         "field": dig(paper, "fieldsOfStudy", 0) or dig(paper, "s2FieldsOfStudy", 0, "category"),
         CATALOGUE_ID: corpus_id and f"s2:{corpus_id}",
         **own_fields({name: value for name, value in paper.items() if name not in ("paperId", "paperAbstract")}),
     }
 
 
-def _spans(paper: Record, part: str) -> Any:
+def _spans(content: Any, part: str) -> Iterator[tuple[str, Any]]:
     """The bulk S2ORC dataset gives one long text, and the places of its parts as JSON within a string."""
-    spans = dig(paper, "content", "annotations", part) or []
-    return orjson.loads(spans) if isinstance(spans, str) else spans
+    spans = dig(content, "annotations", part) or []
+    for span in orjson.loads(spans) if isinstance(spans, str) else spans:
+        yield content["text"][int(span["start"]) : int(span["end"])], dig(span, "attributes", "matched_paper_id")
 
 
 def _annotated(paper: Record, part: str) -> str:
-    texts = (paper["content"]["text"][int(span["start"]) : int(span["end"])] for span in _spans(paper, part))
-    return paragraphs(*dict.fromkeys(texts))
+    return paragraphs(*dict.fromkeys(text for text, _ in _spans(paper.get("content"), part)))
+
+
+def _bibliography(content: Any, part: str) -> list[Any]:
+    return list(dict.fromkeys(id or text for text, id in _spans(content, part)))
 
 
 def _is_s2orc(record: Record) -> bool:
@@ -139,8 +148,13 @@ def _is_csl(item: Record) -> bool:
     return "title" in item and bool(named or isinstance(item.get("issued"), dict) or "container-title" in item)
 
 
+def _crossref_cited(entry: Any) -> Any:
+    parts = (dig(entry, part) for part in ("author", "year", "article-title", "volume-title", "journal-title"))
+    return dig(entry, "DOI") or dig(entry, "unstructured") or ", ".join(str(part) for part in parts if part)
+
+
 def _csl_rows(item: Record) -> Iterator[Row]:
-    author, issued = dig(item, "author", 0), item.get("issued")
+    author, issued = dig(item, "author", 0), item.get("issued") or item.get("published")
     yield {
         "id": item.get("id"),
         "title": from_html(_one(item.get("title"))),
@@ -153,7 +167,7 @@ def _csl_rows(item: Record) -> Iterator[Row]:
         "first_author": ", ".join(filter(None, (dig(author, part) for part in ("family", "given", "literal")))),
         "volume": item.get("volume"),
         "page": item.get("page"),
-        "references": [dig(it, "DOI") or dig(it, "unstructured") for it in item.get("reference") or []],
+        "references": list(map(_crossref_cited, item.get("reference") or [])),
         **own_fields({name: value for name, value in item.items() if name not in ("DOI", "container-title")}),
     }
 

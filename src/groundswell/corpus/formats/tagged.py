@@ -11,6 +11,7 @@ Tags = dict[str, list[str]]
 _WOS_LINE = re.compile(r"([A-Z][A-Z0-9])(?:\s(.*)|$)")
 _MEDLINE_LINE = re.compile(r"(?=.{4}[-–—])([A-Z]{2,4})\s*[-–—](?:\s(.*)|$)")
 _RIS_LINE = re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–—](?:\s(.*)|$)")
+_STRICT_RIS_LINE = re.compile(r"(?=..\s\s)" + _RIS_LINE.pattern)
 _ABOUT_THE_FILE = {"FN", "VR", "EF"}
 _WOS_ITEM_A_LINE = {"AU", "AF", "BA", "BE", "BF", "CA", "CR", "C1", "GP"}
 
@@ -132,13 +133,17 @@ def _read_medline(name: str, text: str) -> Sheet:
 def _read_ris(name: str, text: str) -> Sheet:
     def row(record: Tags) -> Row:
         # Scopus keeps the references in a note, and Web of Science under a tag of its own.
-        noted = [note.removeprefix("References:") for note in record.get("N1", []) if note.startswith("References:")]
+        noted = [found[1] for note in record.get("N1", []) if (found := re.search(r"(?:^|; )References:(.*)", note))]
+        mapped = _mapped(record, _RIS_TAGS)
         return {
-            **_mapped(record, _RIS_TAGS),
+            **mapped,
+            "doi": mapped["doi"] or next((link for link in record.get("UR", []) if "doi.org/" in link), None),
             "references": "; ".join([*record.get("CR", []), *noted]),
             "keywords": "; ".join(record.get("KW", [])),
         }
 
     unreadable: list[int] = []
-    table = table_of(map(row, _records(text, _RIS_LINE, "TY", "ER", unreadable, frozenset({"CR", "KW"}))))
+    # Where tags have their two spaces, a line that starts "US - based" is text.
+    tagged = _RIS_LINE if re.search(r"(?m)^(?:TY|ER|TI|T1|AB)\s[-–—]", text) else _STRICT_RIS_LINE
+    table = table_of(map(row, _records(text, tagged, "TY", "ER", unreadable, frozenset({"CR", "KW"}))))
     return Sheet(name, "ris", table, "papers", _fields({**_RIS_TAGS, "references": "CR N1"}), unreadable)

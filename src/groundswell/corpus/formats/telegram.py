@@ -12,13 +12,18 @@ def _chats(export: Record) -> list[Record]:
     return [chat for part in ("chats", "left_chats") for chat in dig(export, part, "list") or []]
 
 
+def _is_message(record: Record) -> bool:
+    return record.get("type") in ("message", "service") and ("date_unixtime" in record or "text_entities" in record)
+
+
 def _matches(record: Record) -> bool:
-    return dig(record, "messages", 0, "type") in ("message", "service") or isinstance(
-        dig(record, "chats", "list"), list
-    )
+    is_chat = dig(record, "messages", 0, "type") in ("message", "service", "unsupported")
+    return is_chat or _is_message(record) or isinstance(dig(record, "chats", "list"), list)
 
 
 def _rows(export: Record) -> Iterator[Row]:
+    if "messages" not in export and "chats" not in export:  # A message that the user took out of its chat
+        export = {"messages": [{**export, "type": export["type"]}]}
     for chat in _chats(export):
         kind = chat.get("type") or "public"
         # Whoever exports one chat has chosen it. An account's export sweeps in every private conversation.

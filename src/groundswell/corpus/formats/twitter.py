@@ -26,14 +26,16 @@ _NOTE_OPENING = 20
 
 
 def _row(tweet: Record, text: str, user: Any, versions: Any, repost: bool) -> Row:
-    id, handle = str(tweet.get("id_str") or tweet["id"]), dig(user, "screen_name") or dig(user, "username")
+    id, handle = tweet.get("id_str") or tweet.get("id"), dig(user, "screen_name") or dig(user, "username")
+    if not id and not text:
+        raise ValueError("not a post")
     return {
         **own_fields(tweet),
         "id": id,
         "date": tweet.get("created_at"),
         "text": unescaped(text),
         "author": handle or tweet.get("author_id"),
-        "url": f"https://x.com/{handle or 'i'}/status/{id}",
+        "url": id and f"https://x.com/{handle or 'i'}/status/{id}",
         "is_repost": repost,
         SKIP: "deleted" if tweet.get("deleted_at") else "private" if dig(user, "protected") else None,
         _FIRST_VERSION: dig(versions, 0) or id,
@@ -97,6 +99,7 @@ def _is_v2(record: Record) -> bool:
     if not isinstance(tweet, dict) or "text" not in tweet or "id" not in tweet:
         return False
     paged = "includes" in record or "matching_rules" in record or dig(record, "meta", "result_count")
+    paged = paged or {"author_id", "created_at"} <= tweet.keys()
     return bool((paged and "data" in record) or not _V2_MARKS.isdisjoint([*tweet, *record]))
 
 
