@@ -5,7 +5,7 @@ Needs the stand-in that `python -m recipes.events.encoder held-out` leaves in th
 
 from benchmarks.events_common import disasters, own_kind
 from groundswell.jobs.events.candidates import Candidates
-from groundswell.jobs.events.methods.encoder import SCALES, EncoderMethod
+from groundswell.jobs.events.methods.encoder import SCALES, SMOOTHING, EncoderMethod
 from groundswell.jobs.events.reader import KIND, Reader
 from groundswell.text.model_folder import ModelFolder
 from recipes.common import parser
@@ -21,14 +21,13 @@ def main() -> None:
     labelled = sets.model_labelled(arguments.data) + sets.outage(arguments.data)
     tasks = {kind: (own_kind(labelled, pattern), EncoderMethod(stand_in)) for kind, pattern in HELD_OUT_KINDS.items()}
     tasks["disasters/dev"] = disasters(arguments.data, "dev"), EncoderMethod()
-    settings = {"default": (SCALES, None)}
-    settings |= {f"scales x {by}": (SCALES | {name: SCALES[name] * by for name in FEATURES}, None) for by in (0.5, 2)}
-    settings |= {f"no {name}": (SCALES | {name: 0.0}, None) for name in FEATURES}
-    settings |= {f"prior weight {weight}": (SCALES, weight) for weight in (0.1, 1, 100)}
+    settings = {"default": (SCALES, SMOOTHING, None), "no smoothing": (SCALES, 0.0, None)}
+    settings |= {f"scales x {by}": (SCALES | {n: SCALES[n] * by for n in FEATURES}, SMOOTHING, None) for by in (0.5, 2)}
+    settings |= {f"prior weight {weight}": (SCALES, SMOOTHING, weight) for weight in (0.1, 100)}
     for kind, (task, method) in tasks.items():
         candidates = Candidates(task.posts["wording"], method)
         print(f"{kind} (average precision, F1)\n  no seeds: {{:.3f}} {{:.3f}}".format(*task.measure(candidates)))
-        for name, (method.scales, weight) in settings.items():
+        for name, (method.scales, method.smoothing, weight) in settings.items():
             candidates.learn(task.known(), prior_weight=weight)
             print(f"  {name}: {{:.3f}} {{:.3f}}".format(*task.measure(candidates)), flush=True)
 

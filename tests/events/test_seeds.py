@@ -5,7 +5,7 @@ import pytest
 
 import groundswell
 from groundswell import GroundswellError
-from groundswell.jobs.events.known import SEED_WEIGHT, known_posts
+from groundswell.jobs.events.known import EXAMPLE_WEIGHT, known_posts
 from groundswell.jobs.events.names import name_key
 from groundswell.jobs.events.seeds import match
 from groundswell.jobs.events.sentences import sentence_spans
@@ -66,7 +66,7 @@ def test_seeds_weigh_evenly_and_their_names_are_masked():
     seeds = pl.DataFrame({"entity": ["Acme", "Globex"], "matches": [30, 2], "rows": [list(range(30)), [30, 31]]})
     known = known_posts(seeds, texts, None)
     weights = known.group_by(pl.col("wording").str.head(4)).agg(pl.sum("weight"))["weight"]
-    assert weights.to_list() == pytest.approx([SEED_WEIGHT] * 2)
+    assert weights.to_list() == pytest.approx([EXAMPLE_WEIGHT] * 2)
     assert not known["masked"].str.contains("Acme|Globex").any()
 
 

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from groundswell.text.runtime import equal_length_batches
 
 SIZE = 32
-_RATE, _MOMENTUM, _DECAY = 0.05, 0.9, 1e-4
+_RATE, _MOMENTUM, _DECAY = 0.005, 0.9, 1e-4
 _STEPS_IN_A_BATCH = 16_384
 
 Slope = Callable[[NDArray[np.float64]], NDArray[np.float64]]

@@ -9,7 +9,7 @@ from groundswell.jobs.events.known import sample
 from groundswell.jobs.events.labels import most_helpful
 from groundswell.jobs.events.methods.base import Method
 from groundswell.jobs.events.methods.encoder import EncoderMethod
-from groundswell.jobs.events.objective import Numbers, Supervision
+from groundswell.jobs.events.objective import Numbers, Supervision, fit_linear
 from groundswell.jobs.events.reader import shipped_reader
 from groundswell.progress import Progress, silent
 
@@ -30,8 +30,8 @@ class Candidates:
         method = self._method
         unlabelled = (~self._texts.is_in(known["wording"].implode())).arg_true()
         if prior is None and known.is_empty():
-            return self._estimated_prior(unlabelled)
-        prior = prior or self._estimated_prior(unlabelled)
+            return self._estimated_prior(unlabelled, known)
+        prior = prior or self._estimated_prior(unlabelled, known)
         texts = known["masked" if isinstance(method, EncoderMethod) else "wording"].to_list()
         rest = self._described[unlabelled.head(method.most_unlabelled)]
         supervision = Supervision(
@@ -44,10 +44,14 @@ class Candidates:
         method.fit(training, supervision, self._progress)
         return prior
 
-    def _estimated_prior(self, unlabelled: pl.Series) -> float:
-        """The share of reports that the shipped encoder expects."""
+    def _estimated_prior(self, unlabelled: pl.Series, known: pl.DataFrame) -> float:
+        """The share of reports that the shipped encoder expects, shifted as far as the user's answers disagree."""
         rows = unlabelled if len(unlabelled) else self._first(len(self._texts))
         logits = self._readings(rows.head(_SAMPLE_FOR_PRIOR))["logit"].to_numpy()
+        if len(answers := known.filter("answered")):
+            judged = shipped_reader().read(answers["wording"].to_list())["logit"].to_numpy()
+            truth = Supervision(answers["label"].cast(pl.Float64).to_numpy(), np.ones(len(answers)), 0.5, 0)
+            logits = logits + fit_linear([np.ones((len(answers), 1), np.float32)], truth, judged)[0]
         return round(float(expit(logits).mean().clip(0.01, 0.99)), 3)
 
     def scores(self, known: pl.DataFrame) -> pl.DataFrame:

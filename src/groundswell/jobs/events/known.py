@@ -6,8 +6,8 @@ import polars as pl
 
 from groundswell.jobs.events.names import name_pattern
 
-SEED_WEIGHT = 1.0
-"""Each seed weighs as much as this many answered posts, however many posts it matches."""
+EXAMPLE_WEIGHT = 3.0
+"""The weight of an answer, and of a seed however many posts it matches."""
 _MOST_POSITIVES_OF_A_SEED = 50
 _STAND_INS = ("Norvale", "Brightmoor", "Kestrel", "Aldersey", "Tamarack", "Westbrook", "Halden", "Marlow", "Corvin")
 
@@ -27,7 +27,9 @@ def _positives(seeds: pl.DataFrame, wordings: pl.Series) -> pl.DataFrame:
         stand_ins = [_STAND_INS[zlib.crc32(text.encode()) % len(_STAND_INS)] for text in matched]
         marked = matched.str.replace_all(name_pattern(entity), "\0")
         masked = [text.replace("\0", name) for text, name in zip(marked, stand_ins, strict=True)]
-        parts.append(pl.DataFrame({"wording": matched, "masked": masked}).with_columns(weight=SEED_WEIGHT / pl.len()))
+        parts.append(
+            pl.DataFrame({"wording": matched, "masked": masked}).with_columns(weight=EXAMPLE_WEIGHT / pl.len())
+        )
     return pl.concat(parts)
 
 
@@ -37,5 +39,5 @@ def known_posts(seeds: pl.DataFrame, wordings: pl.Series, answers: pl.DataFrame 
     if answers is None:
         return positives
     answers = answers.drop_nulls().unique("wording", keep="last", maintain_order=True)
-    answered = answers.select("wording", masked="wording", weight=1.0, label="label", answered=True)
+    answered = answers.select("wording", masked="wording", weight=EXAMPLE_WEIGHT, label="label", answered=True)
     return pl.concat([positives.join(answered, on="wording", how="anti", maintain_order="left"), answered])

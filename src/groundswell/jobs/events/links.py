@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load
 from scipy import sparse
 
-from groundswell.jobs.events.features import common_terms, term_matrix, unit_rows, words
+from groundswell.jobs.events.features import common_terms, subjects, term_matrix, unit_rows, words
 from groundswell.jobs.events.names import name_key, name_words
 from groundswell.text.model_folder import SHIPPED, ModelFolder
 from groundswell.text.stop_words import STOP_WORDS
@@ -24,6 +24,7 @@ _EARLIER_WITH_NAME, _EARLIER_WITH_WORD, _EARLIER_IN_TIME = 6, 2, 5
 _STEM, _MOST_WORDS = 6, 40
 _GAP_SCALES = (3, 24, 24 * 7, 24 * 45, 24 * 365)
 _UNDATED_GAP = 48.0
+_PAIRS_AT_A_TIME = 10_000
 _CUES = (
     r"\b(?:again|another|second|third|new)\b",
     r"\b(?:is|are|goes|currently) (?:down|offline|under|being|having|experiencing)\b"
@@ -71,6 +72,7 @@ def pair_features(posts: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.float32
     names_theirs, theirs_names = shared(names.power(2), in_text), shared(in_text, names.power(2))
     named = np.asarray(all_keys.sum(axis=1)) > 0
     lone = main_key @ _burstiness(main_key, hours)
+    meaning = _alike(subjects(posts["wording"].to_list()), later, earlier)
     cues = posts.select(pl.col("wording").str.contains(f"(?i){cue}").alias(cue) for cue in _CUES).to_numpy()
     columns = [
         *(scale / (scale + gap) for scale in _GAP_SCALES),
@@ -83,6 +85,7 @@ def pair_features(posts: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.float32
         like_text,
         shared(story),
         shared(bursts),
+        meaning,
         named[later],
         named[earlier],
         lone[later],
@@ -123,6 +126,14 @@ def _candidates(terms: pl.DataFrame) -> pl.DataFrame:
         *latest(everything, _EARLIER_IN_TIME),
     ]
     return pl.concat(pairs).drop_nulls().select("later", "earlier").unique().sort("later", "earlier").collect()
+
+
+def _alike(vectors: NDArray[np.float32], later: NDArray[np.int64], earlier: NDArray[np.int64]) -> NDArray[np.float32]:
+    """Cosines, once what all the posts have in common is taken out."""
+    vectors = vectors - vectors.sum(axis=0) / (len(vectors) + 20)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+    parts = np.array_split(np.stack([later, earlier]), 1 + len(later) // _PAIRS_AT_A_TIME, axis=1)
+    return np.concatenate([np.vecdot(vectors[ours], vectors[theirs]) for ours, theirs in parts])
 
 
 def _burstiness(matrix: sparse.csr_array, hours: NDArray[np.float64]) -> NDArray[np.float64]:

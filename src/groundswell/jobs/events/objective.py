@@ -47,12 +47,14 @@ class Supervision:
         return self.loss(logits)[1]
 
 
+def by_block(blocks: Sequence[Block], weights: Numbers) -> list[Numbers]:
+    """Features come in blocks of columns, so that dense and sparse ones need not be joined."""
+    return np.split(weights, np.cumsum([block.shape[1] for block in blocks[:-1]], dtype=np.int64))
+
+
 def linear_logits(blocks: Sequence[Block], weights: Numbers) -> Numbers:
-    """The features come in blocks of columns, so that dense and sparse ones need not be joined."""
-    parts = np.split(weights.astype(np.float32), np.cumsum([block.shape[1] for block in blocks[:-1]], dtype=np.int64))
-    logits: Numbers = np.sum(
-        [block @ part for block, part in zip(blocks, parts, strict=True)], axis=0, dtype=np.float64
-    )
+    parts = [block @ part.astype(np.float32) for block, part in zip(blocks, by_block(blocks, weights), strict=True)]
+    logits: Numbers = np.sum(parts, axis=0, dtype=np.float64)
     return logits
 
 

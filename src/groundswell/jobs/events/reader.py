@@ -11,6 +11,7 @@ from groundswell.jobs.events.names import name_key, tidy
 from groundswell.progress import Progress, silent
 from groundswell.text.model_folder import SHIPPED, ModelFolder
 from groundswell.text.pieces import vocabulary
+from groundswell.text.stop_words import STOP_WORDS
 from groundswell.text.tagger import Span, SpanTagger, Tagged
 
 KIND = "event-encoder"
@@ -19,7 +20,9 @@ VICTIM, ATTACKER, NAME = range(3)
 
 _LEAST_VICTIM = 0.05
 _MOST_VICTIMS = 5
-_LIST_SEPARATOR = re.compile(r", | and |/|; | (?=[#@])")
+_LIST_SEPARATOR = re.compile(r", (?!Inc|Ltd|LLC)| and |/|[;:] |(?<=[a-z]{3})\. | (?=[#@])")
+_LITTLE_WORD = "(?:" + "|".join(sorted(STOP_WORDS)) + ")"
+_LITTLE_WORDS_AT_EDGES = re.compile(rf"^(?:{_LITTLE_WORD}(?: |$))+| {_LITTLE_WORD}$")
 
 
 class Reader:
@@ -46,7 +49,8 @@ def shipped_reader() -> Reader:
 
 def names_in(text: str, span: Span) -> list[str]:
     """A tagged span can run over a list, as in `Acme, Globex and Initech`."""
-    return [name for part in _LIST_SEPARATOR.split(text[span.start : span.end]) if name_key(name := tidy(part))]
+    parts = _LIST_SEPARATOR.split(text[span.start : span.end])
+    return [name for part in parts if name_key(name := _LITTLE_WORDS_AT_EDGES.sub("", tidy(part)))]
 
 
 def _victims(text: str, tagged: Tagged) -> list[str]:
@@ -54,10 +58,7 @@ def _victims(text: str, tagged: Tagged) -> list[str]:
     if best < _LEAST_VICTIM:
         return []
     # The bar is relative, so that an unsure tagger still offers its best guess, and offers it whole.
-    spans = sorted(tagged.spans(VICTIM, best / 2), key=lambda span: -_peak(tagged, span))
-    return list(dict.fromkeys(name for span in spans for name in names_in(text, span)))[:_MOST_VICTIMS]
-
-
-def _peak(tagged: Tagged, span: Span) -> float:
-    first, last = np.searchsorted(tagged.starts, (span.start, span.end))
-    return float(tagged.probabilities[first:last, VICTIM].max())
+    spans = sorted(tagged.spans(VICTIM, best / 2), key=lambda span: -span.probability)
+    names = dict.fromkeys(name for span in spans for name in names_in(text, span))
+    # A proper name says more than a description.
+    return sorted(names, key=str.islower)[:_MOST_VICTIMS]

@@ -2,21 +2,26 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 from safetensors.numpy import load, save
+from scipy.special import expit
 
 from groundswell.jobs.events.features import common_terms, subjects, term_matrix, unit_rows, words
 from groundswell.jobs.events.methods.base import Method
-from groundswell.jobs.events.objective import Block, Numbers, Supervision, fit_linear, linear_logits
+from groundswell.jobs.events.objective import Block, Numbers, Supervision, by_block, fit_linear, linear_logits
 from groundswell.jobs.events.reader import Reader, shipped_reader
 from groundswell.progress import Progress, silent
 from groundswell.text.model_folder import ModelFolder
 
 # How far each kind of feature may move a logit. benchmarks/events_adaptation.py compares other values.
-SCALES = {"bias": 2.0, "logit": 0.1, "vector": 1.0, "subject": 1.0, "ngrams": 1.0}
+SCALES = {"bias": 2.0, "logit": 0.1, "vector": 1.0, "subject": 1.0, "ngrams": 1.5}
+# How much of the shipped logit gives way to that of similar posts, and how the latter is scaled up to take its place.
+SMOOTHING, _SMOOTHED_GAIN = 0.4, 4.0
+_POSTS_FOR_HALF_SMOOTHING, _MOST_SMOOTHING_WEIGHT = 300, 1_500
 _ROWS_AT_A_TIME = 20_000
 
 
@@ -27,7 +32,7 @@ class EncoderMethod(Method):
 
     def __init__(self, reader: Reader | None = None) -> None:
         self.reader = reader or shipped_reader()
-        self.scales = dict(SCALES)
+        self.scales, self.smoothing = dict(SCALES), SMOOTHING
         self.terms: list[str] = []
         self.arrays: dict[str, Numbers] = {}
 
@@ -35,8 +40,30 @@ class EncoderMethod(Method):
         return self.reader.read(texts, progress)
 
     def fit(self, described: pl.DataFrame, supervision: Supervision, progress: Progress = silent) -> None:
-        blocks = self.fit_features(described)
-        self.arrays["weights"] = fit_linear(blocks, supervision, described["logit"].to_numpy())
+        blocks, shipped = self.fit_features(described), described["logit"].to_numpy()
+        start = self._smoothing(dict(zip(self.scales, blocks, strict=True)), shipped, supervision)
+        self.arrays["weights"] = start + fit_linear(blocks, supervision, shipped + linear_logits(blocks, start))
+
+    def _smoothing(self, blocks: dict[str, Block], shipped: Numbers, supervision: Supervision) -> Numbers:
+        """Weights that move each post toward the verdict on posts with the same words and subject.
+
+        The encoder sees one post at a time, but in a given stream some subjects are nearly always reports.
+        """
+        unlabelled = supervision.unlabelled
+        count = max(1, int(unlabelled.sum()))
+        guessed = replace(
+            supervision,
+            targets=np.where(unlabelled, expit(shipped), supervision.targets),
+            weights=np.where(unlabelled, min(1, _MOST_SMOOTHING_WEIGHT / count), supervision.weights),
+        )
+        names = "bias", "subject", "ngrams"
+        topical = [blocks[name] for name in names]
+        fitted = fit_linear(topical, guessed)
+        fitted[0] -= linear_logits(topical, fitted).mean() / self.scales["bias"]
+        share = self.smoothing * count / (count + _POSTS_FOR_HALF_SMOOTHING)
+        weights = dict(zip(names, by_block(topical, share * _SMOOTHED_GAIN * fitted), strict=True))
+        weights["logit"] = np.array([-share / self.scales["logit"]])
+        return np.concatenate([weights.get(name, np.zeros(block.shape[1])) for name, block in blocks.items()])
 
     def logits(self, described: pl.DataFrame) -> Numbers:
         logits = described["logit"].to_numpy().astype(np.float64)

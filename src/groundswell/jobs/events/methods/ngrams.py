@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 NAME, KEYWORD = "<name>", "<keyword>"
 _NAME_KINDS = {"PERSON", "NORP", "FAC", "ORG", "GPE", "LOC", "PRODUCT", "EVENT"}
 _SIZES = range(2, 6)
-_BIAS_SCALE, _NGRAM_SCALE = 10.0, 0.3
+_BIAS_SCALE = 10.0
 
 
 class NgramMethod(Method):
@@ -60,7 +60,7 @@ class NgramMethod(Method):
 
     def _features(self, described: pl.DataFrame) -> list[Block]:
         bias = np.full((described.height, 1), _BIAS_SCALE, np.float32)
-        return [bias, term_matrix(described["ngrams"], self._terms) * _NGRAM_SCALE]
+        return [bias, term_matrix(described["ngrams"], self._terms)]
 
     def stored(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         return {}, {
