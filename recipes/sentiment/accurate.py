@@ -37,9 +37,9 @@ CANDIDATES = {
     "sentiment140": 14_000,
     "captions": 4_000,
 }
-TEACHER_LABELS = 54_000
+TEACHER_LABELS = 34_000
 CONTRASTS = 9_000
-SCHEDULE = Schedule(epochs=1, batch_size=32, rate=2e-4)
+SCHEDULE = Schedule(epochs=1, batch_size=32, rate=1.5e-4)
 
 
 def chosen_posts(data: Path, work: Path) -> pl.DataFrame:

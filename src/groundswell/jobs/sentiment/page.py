@@ -73,7 +73,7 @@ def _over_time(analysis: Analysis, members: pl.DataFrame) -> list[Block]:
             style="lines",
             percent=True,
             value_label="Share of posts",
-            caption=f"Bands are 95% intervals, and flags mark shifts. Click a point to read its posts.{rest}",
+            caption=f"Bands are 95% intervals, and flags mark shifts.{rest}",
         ),
         Timeline(
             f"Number of posts by {analysis.period}",
@@ -112,7 +112,7 @@ def _shifts(analysis: Analysis) -> list[Block]:
         Table(
             "Shifts, clearest first",
             pl.DataFrame(rows).drop([] if len(analysis.names) > 1 else ["where"]),
-            caption="Each compares the counted share in the steady stretch before a date with the stretch after it.",
+            caption="Each compares the share in the steady stretch before a date with the stretch after it.",
         ),
         Bars(
             "The phrases behind each shift",

@@ -12,8 +12,8 @@ Method = Literal["counted", "corrected"]
 Numbers = NDArray[np.float64]
 COUNTS = [f"{label}_posts" for label in LABELS]
 _Z = 1.959964
-_ROUNDS = 30
-_POSTS_OF_PRIOR = 1.0
+_ROUNDS = 2
+"""Further rounds overshoot on real topics, whose wording moves every score a little, whatever the post's class."""
 
 
 def shares(posts: pl.DataFrame, by: list[str], method: Method) -> pl.DataFrame:
@@ -24,10 +24,10 @@ def shares(posts: pl.DataFrame, by: list[str], method: Method) -> pl.DataFrame:
     counts = _sums(cell, np.array([(posts["label"] == label).to_numpy() for label in LABELS], float))
     sizes = counts.sum(axis=0)
     if method == "corrected":
-        share, worth = _corrected(cell, np.array([posts[label].to_numpy() for label in LABELS]), sizes)
+        share = _corrected(cell, np.array([posts[label].to_numpy() for label in LABELS]), sizes)
     else:
-        share, worth = counts / sizes, np.broadcast_to(sizes, counts.shape)
-    low, high = wilson(share, worth)
+        share = counts / sizes
+    low, high = wilson(share, sizes)
     columns = {"posts": sizes.astype(np.int64)}
     for number, label in enumerate(LABELS):
         columns |= {label: share[number], f"{label}_low": low[number], f"{label}_high": high[number]}
@@ -41,8 +41,8 @@ def wilson(share: Numbers, posts: Numbers) -> tuple[Numbers, Numbers]:
     return ((middle - reach) / (posts + _Z**2)).clip(0, 1), ((middle + reach) / (posts + _Z**2)).clip(0, 1)
 
 
-def _corrected(cell: NDArray[np.int64], likelihoods: Numbers, sizes: Numbers) -> tuple[Numbers, Numbers]:
-    """The shares that best explain the scores, by expectation maximisation, and how many sure posts they are worth.
+def _corrected(cell: NDArray[np.int64], likelihoods: Numbers, sizes: Numbers) -> Numbers:
+    """Expectation maximisation: weigh each post's probabilities by its cell's shares, and average them again.
 
     The models give probabilities as if all classes were equally common, so these serve as likelihoods.
     """
@@ -51,8 +51,7 @@ def _corrected(cell: NDArray[np.int64], likelihoods: Numbers, sizes: Numbers) ->
         beliefs = likelihoods * share[:, cell]
         beliefs /= beliefs.sum(axis=0)
         share = _sums(cell, beliefs) / sizes
-    information = _sums(cell, (beliefs - share[:, cell]) ** 2)
-    return share, np.minimum(information / (share * (1 - share)).clip(1e-9), sizes)
+    return share
 
 
 def _sums(cell: NDArray[np.int64], values: Numbers) -> Numbers:

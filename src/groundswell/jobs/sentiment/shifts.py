@@ -34,7 +34,9 @@ def _restlessness(counts: Counts) -> float:
     full = counts[counts.sum(axis=1) >= _FEWEST_IN_A_NEIGHBOUR]
     if len(full) <= _FEWEST_NEIGHBOURS:
         return 1.0
-    return max(1.0, float(np.median(difference(full[:-1], full[1:])) / _MEDIAN_BY_CHANCE))
+    # One standard error below the median: in a short series, the shifts themselves make up many of the steps.
+    typical = np.quantile(difference(full[:-1], full[1:]), 0.5 - 0.5 / np.sqrt(len(full) - 1))
+    return max(1.0, float(typical / _MEDIAN_BY_CHANCE))
 
 
 def _windows(periods: int) -> tuple[Counts, Counts]:
@@ -81,14 +83,16 @@ def find_shifts(timeline: pl.DataFrame) -> pl.DataFrame:
     rows = []
     for part in parts:
         counts, periods = part.select(COUNTS).to_numpy(), part["period"]
+        weighted = part.select(pl.col(LABELS) * pl.col("posts")).to_numpy()
         edges = [0, *cuts(counts, len(parts)), len(part)]
         for first, cut, last in zip(edges, edges[1:], edges[2:], strict=False):
             before, after = counts[first:cut].sum(axis=0), counts[cut:last].sum(axis=0)
-            change = after / after.sum() - before / before.sum()
+            was, now = weighted[first:cut].sum(axis=0) / before.sum(), weighted[cut:last].sum(axis=0) / after.sum()
+            change = now - was
             # People ask about praise and blame, so neutral is named only when it moved far more than either.
             moved = int((np.abs(change) * [1, 0.6, 1] + 1e-9 * (change > 0)).argmax())
             when = periods[cut], periods[first], periods[last - 1]
-            sizes = before[moved] / before.sum(), after[moved] / after.sum(), before.sum(), after.sum()
+            sizes = was[moved], now[moved], before.sum(), after.sum()
             rows.append((part["series"][0], *when, LABELS[moved], *sizes, float(difference(before, after))))
     schema = {
         "series": timeline.schema["series"],
