@@ -81,6 +81,11 @@ def test_an_ambiguous_abbreviation_follows_its_own_paper():
     assert found == ["latent Dirichlet allocation", *["linear discriminant analysis"] * 2, "LDA"]
 
 
+def test_two_letters_borrow_a_meaning_only_where_it_fits():
+    found = canonical("By language resources ([LR]).", "An [LR parser].", "A resource: our [LR resource].")
+    assert found == ["language resource", "LR parser", "language resource"]
+
+
 def test_synonyms_and_stop_phrases_cover_every_spelling():
     texts = "A [MaxEnt] model.", "A [maximum-entropy] model.", "By support vector machines ([SVMs]).", "Some [kernels]."
     found = canonical(*texts, synonyms={"maxent": "Maximum entropy"}, stop=["SVM"])

@@ -8,6 +8,7 @@ from groundswell.jobs.ideas.wording import STOP_WORDS, TOKEN, plain_word, plain_
 
 _BRACKETS = re.compile(r"\(\s*([^\W_][^()]{1,100}?)\s*\)")
 _SHORT_FORM = re.compile(r"(?=.*[A-Z].*[A-Z0-9]|.*[0-9][A-Z])[A-Za-z0-9][A-Za-z0-9&-]{1,9}")
+_SAID_TWICE = re.compile(r"\b(\w{3,})s? \1s?\b", re.IGNORECASE)  # As when "HMM model" is spelt out.
 _CHARACTERS_BEFORE = 200
 
 
@@ -80,7 +81,8 @@ class Abbreviations:
         def word(match: re.Match[str]) -> str:
             return self._meaning(singular(match[0]), row) or re.sub(r"\w+", part, match[0])
 
-        return phrase if phrase[1:].islower() else TOKEN.sub(word, phrase)
+        in_full = phrase if phrase[1:].islower() else TOKEN.sub(word, phrase)
+        return phrase if in_full == phrase else _SAID_TWICE.sub(r"\1", in_full)
 
     def _meaning(self, short: str, row: int | None) -> str | None:
         """The paper's own definition, or else a known meaning that it writes out, or else what most papers mean."""
@@ -90,11 +92,12 @@ class Abbreviations:
             return self._own[row][short]
         meanings = self._meanings[short].most_common()
         commonest, papers = meanings[0]
-        # Two letters stand for too many things to trust one paper's definition.
-        agreed = 3 * papers >= 2 * self._meanings[short].total() and (len(short) > 2 or papers > 1)
-        if row is not None and (len(meanings) > 1 or not agreed):
+        agreed = 3 * papers >= 2 * self._meanings[short].total()
+        if row is not None and (len(meanings) > 1 or len(short) == 2):
             if self._last_read[0] != row:
                 self._last_read = row, _letters(self._texts[row])
             if written := next((meaning for meaning, _ in meanings if meaning in self._last_read[1]), None):
                 return self._written[written]
+            # Two letters stand for too many things: an "LR parser" has nothing to do with language resources.
+            agreed &= len(short) > 2 or plain_words(self._written[commonest])[-1] in self._last_read[1]
         return self._written[commonest] if agreed else None

@@ -26,7 +26,7 @@ _ARTICLE = re.compile(r"^(?:an?|the) ", re.IGNORECASE)
 
 
 class Spelling:
-    """Which words the corpus capitalises in mid-sentence, as it does "Markov" and not "Parsing"."""
+    """Which words the corpus nearly always capitalises in mid-sentence, as it does "Markov" and not "Parsing"."""
 
     def __init__(self, abstracts: pl.Series) -> None:
         words = abstracts.str.replace_all(r"(?:^|[.?!:]\s)\s*\w+", " ").str.extract_all(r"\w+").explode().drop_nulls()
@@ -35,7 +35,7 @@ class Spelling:
     def is_name(self, word: str) -> bool:
         if not word.istitle() and not word.islower():
             return True
-        return bool(self._counts.get(word.title(), 0) > self._counts.get(word.lower(), 0))
+        return bool(self._counts.get(word.title(), 0) > 3 * self._counts.get(word.lower(), 0))
 
     def in_running_text(self, phrase: str) -> str:
         def word(match: re.Match[str]) -> str:

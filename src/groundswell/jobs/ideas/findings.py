@@ -37,7 +37,8 @@ def _about_phrases(analysis: Analysis) -> Iterable[str]:
         yield f"Rising since {since}: {_listed(rising)}."
     if len(fading):
         yield f"Fading since {since}: {_listed(fading.reverse())}."
-    for name, year in analysis.ideas.drop_nulls("matured").select("canonical", "matured").head(1).iter_rows():
+    matured = analysis.ideas.drop_nulls("matured").sort(~pl.col("canonical").str.contains(" "), maintain_order=True)
+    for name, year in matured.select("canonical", "matured").head(1).iter_rows():
         yield f"The phrase “{name}” matured from a subject of study into a tool around {year}."
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _CAPITALISED = re.compile(r"\b[A-Z](?=[a-z]*\b)")
 _LABELS = ("lemma", "pos", "dep")
-_READ = ["HEAD", "LEMMA", "POS", "DEP"]
+_READ: list[int | str] = ["HEAD", "LEMMA", "POS", "DEP"]
 _PAPERS_AT_A_TIME = 16
 _MOST_CHARACTERS = 10_000
 _STRETCH = re.compile(rf"(?s).{{1,{_MOST_CHARACTERS}}}(?:\Z|(?<=\.)\s)|.{{1,{_MOST_CHARACTERS}}}")
@@ -42,7 +42,7 @@ def parse(papers: pl.DataFrame, progress: Progress = silent) -> pl.DataFrame:
 
     def parsed(start: int) -> list[NDArray[np.int64]]:
         return [
-            np.column_stack([np.tile([row, field], (len(places), 1)), places, document.to_array(_READ).view(np.int64)])
+            np.hstack([np.array([(row, field, *place) for place in places]), document.to_array(_READ).view(np.int64)])
             for document, (row, field, places) in english.pipe(documents(start), as_tuples=True)
         ]
 

@@ -170,12 +170,10 @@ def _means_in_titles(forest: Forest) -> Mask:
 
 
 def _on_topic(spans: pl.DataFrame, papers: pl.DataFrame) -> pl.DataFrame:
-    """An abstract's first focus, and those later ones that take half their words from the title."""
+    """The phrases that take half their words from the title, if there is one."""
     words, title = content_words(pl.col("phrase")), content_words(pl.lit(papers["title"]).gather("row"))
     echoes_title = 2 * words.list.set_intersection(title).list.len() >= words.list.len()
-    return (
-        with_phrases(spans, papers).filter(pl.struct("row", "field").is_first_distinct() | echoes_title).drop("phrase")
-    )
+    return with_phrases(spans, papers).filter(echoes_title | (title.list.len() == 0)).drop("phrase")
 
 
 def _links(forest: Forest, depth: int) -> pl.DataFrame:
