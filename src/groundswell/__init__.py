@@ -8,39 +8,39 @@ from groundswell.errors import GroundswellError
 if TYPE_CHECKING:
     from groundswell.corpus import ReadOptions, inspect
     from groundswell.jobs.events import EventsResult, LstmOptions, evaluate_events, events
-    from groundswell.jobs.ideas import IdeasResult, ideas
-    from groundswell.jobs.sentiment import SentimentResult, sentiment
+    from groundswell.jobs.ideas import IdeasResult, evaluate_ideas, ideas, train_tagger
+    from groundswell.jobs.sentiment import GruOptions, SentimentResult, evaluate_sentiment, sentiment, train_sentiment
 
 __all__ = [
     "EventsResult",
     "GroundswellError",
+    "GruOptions",
     "IdeasResult",
     "LstmOptions",
     "ReadOptions",
     "SentimentResult",
     "evaluate_events",
+    "evaluate_ideas",
+    "evaluate_sentiment",
     "events",
     "ideas",
     "inspect",
     "sentiment",
+    "train_sentiment",
+    "train_tagger",
 ]
 
 # Loaded on first use, so that `--help` and each job pay only for their own imports.
 _HOMES = {
-    "ReadOptions": "corpus",
-    "inspect": "corpus",
-    "EventsResult": "jobs.events",
-    "LstmOptions": "jobs.events",
-    "evaluate_events": "jobs.events",
-    "events": "jobs.events",
-    "IdeasResult": "jobs.ideas",
-    "ideas": "jobs.ideas",
-    "SentimentResult": "jobs.sentiment",
-    "sentiment": "jobs.sentiment",
+    "corpus": ("ReadOptions", "inspect"),
+    "jobs.events": ("EventsResult", "LstmOptions", "evaluate_events", "events"),
+    "jobs.ideas": ("IdeasResult", "evaluate_ideas", "ideas", "train_tagger"),
+    "jobs.sentiment": ("GruOptions", "SentimentResult", "evaluate_sentiment", "sentiment", "train_sentiment"),
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'groundswell' has no attribute {name!r}")
-    return getattr(import_module(f"groundswell.{_HOMES[name]}"), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"groundswell.{home}"), name)
+    raise AttributeError(f"module 'groundswell' has no attribute {name!r}")

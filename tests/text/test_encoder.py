@@ -50,7 +50,16 @@ def test_a_graph_gives_back_its_network():
     network = tiny()
     restored = from_onnx(to_onnx(network)).state_dict()
     for name, value in network.state_dict().items():
-        np.testing.assert_allclose(restored[name], value, atol=2e-3)
+        np.testing.assert_allclose(restored[name], value, atol=3e-3)
+
+
+def test_a_small_update_survives_the_way_back_to_int8():
+    graph = to_onnx(tiny())
+    network = from_onnx(graph)
+    with torch.no_grad():
+        network.layers[0].mix.weight += 1e-4
+    before, after = (from_onnx(stored).layers[0].mix.weight.mean().item() for stored in (graph, to_onnx(network)))
+    assert after - before == pytest.approx(1e-4, rel=0.2)
 
 
 def test_a_result_does_not_depend_on_its_batch():

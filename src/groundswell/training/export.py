@@ -11,7 +11,7 @@ from groundswell.training.graph import RUNTIME_DOMAIN, Graph, to_int8
 from groundswell.training.transformer import Shape, Transformer
 
 # Without VNNI, x86 adds two products of 255 and a weight in 16 bits. Up to this weight the sum cannot overflow.
-LARGEST_WEIGHT = 64
+_LARGEST_WEIGHT = 64
 
 
 def to_onnx(network: Transformer) -> bytes:
@@ -23,10 +23,14 @@ def from_onnx(graph: bytes, *, dropout: float = 0.1) -> Transformer:
     model = onnx.load_from_string(graph)
     stored = {constant.name: numpy_helper.to_array(constant) for constant in model.graph.initializer}
     network = Transformer(Shape(**json.loads(model.doc_string)), dropout=dropout)
-    state = {
-        name: (stored[name] * stored[f"{name}.scales"]).T if f"{name}.scales" in stored else stored[name]
-        for name in network.state_dict()
-    }
+    state = {name: stored[name] for name in network.state_dict()}
+    chance = np.random.default_rng(0)
+    for name, steps in state.items():
+        if steps.dtype == np.int8:
+            # From the middle of its rounding step, a weight would lose any small update on the way back. So each starts
+            # anywhere within its step, but for the largest, which sets the step.
+            spread = chance.uniform(-0.5, 0.5, steps.shape) * (np.abs(steps) < _LARGEST_WEIGHT)
+            state[name] = ((steps + spread) * stored[f"{name}.scales"]).T
     network.load_state_dict({name: torch.tensor(value, dtype=torch.float32) for name, value in state.items()})
     return network
 
@@ -72,7 +76,7 @@ class _Exporter(Graph):
 
     def linear(self, name: str, states: str) -> str:
         """An int8 product in which each piece is scaled by its own largest value, so that its batch plays no part."""
-        rows, scales = to_int8(self.weights[f"{name}.weight"], LARGEST_WEIGHT)
+        rows, scales = to_int8(self.weights[f"{name}.weight"], _LARGEST_WEIGHT)
         largest = self.node("ReduceMax", self.node("Abs", states), self.constant([-1]))
         step, middle = self.constant(np.float32(1 / 127)), self.constant(np.uint8(128))
         rounded = self.node("QuantizeLinear", self.node("Div", states, largest), step, middle)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from groundswell.jobs.ideas.spans import ASPECTS
@@ -14,7 +13,7 @@ from groundswell.text.encoder import GRAPH_FILE
 from groundswell.text.model_folder import ModelFolder
 from groundswell.text.pieces import vocabulary
 from groundswell.text.tagger import Span
-from groundswell.training.export import LARGEST_WEIGHT, from_onnx
+from groundswell.training.export import from_onnx
 from groundswell.training.loop import Schedule
 from groundswell.training.tagger import Example, marked, tagger_folder, train_tagger
 from groundswell.training.transformer import MOST_PIECES, Transformer
@@ -48,17 +47,5 @@ def adapted(
 ) -> ModelFolder:
     """An aspect that no paper is labelled with is not trained away."""
     network = from_onnx(base.files[GRAPH_FILE])
-    _dither(network)
     train_tagger(network, examples(papers, spans, set(spans["aspect"])), Schedule(epochs, 4, 7e-5), progress=progress)
     return model_folder(network, base.settings["thresholds"])
-
-
-def _dither(network: Transformer) -> None:
-    """Move each int8 weight within its rounding step. From the step's middle, a small update would be rounded away."""
-    chance = np.random.default_rng(0)
-    for parameter in network.layers.parameters():
-        if parameter.ndim == 2:
-            weights = parameter.detach().numpy()
-            largest = np.abs(weights).max(axis=1, keepdims=True)
-            # A row's largest weight sets its step, so it stays.
-            weights += chance.uniform(-0.5, 0.5, weights.shape) * largest / LARGEST_WEIGHT * (np.abs(weights) < largest)
