@@ -33,7 +33,7 @@ def main() -> None:
     path = arguments.data / f"events/casie/{arguments.split}.jsonl.gz"
     gold = {article["id"]: victims(article) for article in read_rows(path)}
     found = roles(read_news(path, None), [], shipped_reader()).filter(pl.col("role") == "victim")
-    for least in sorted({0.5, 0.7, 0.8, 0.9, 0.95, 0.98, LEAST_EVIDENCE}):
+    for least in sorted({0.5, 0.8, 0.9, LEAST_EVIDENCE}):
         kept = found.filter(pl.col("evidence") >= least).select("article", "key").rows()
         right = sum(
             any(key in argument for argument in gold[article][0]) or any(name in key for name in gold[article][1])

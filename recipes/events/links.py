@@ -2,7 +2,6 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
@@ -22,7 +21,7 @@ KEYWORDS = ("breach", "hack", "ransom", "attack")
 HIDDEN, STEPS = 12, 250
 
 
-def streams(data: Path) -> dict[str, pl.DataFrame]:
+def streams(data: Path) -> dict[str, list[pl.DataFrame]]:
     """Posts with known incidents: whole, by keyword, and thinned out, since users' streams differ in density."""
     incidents = {row["id"]: row["incident"] for row in sets.read_tsv("incidents.tsv")}
     outages = {row["id"]: row["incident"] for row in read_rows(data / "events/outage/gold.jsonl.gz") if row["incident"]}
@@ -31,7 +30,11 @@ def streams(data: Path) -> dict[str, pl.DataFrame]:
     ]
     whole = {"security": _frame(security, incidents), "outage": _frame(sets.outage(data), outages)}
     by_keyword = {word: whole["security"].filter(has_keyword(pl.col("wording"), [word])) for word in KEYWORDS}
-    return whole | by_keyword | {"thinned": whole["security"].gather_every(6)}
+    thinned = {
+        f"1 in {step} {name}": [whole[name].gather_every(step, offset) for offset in range(min(step, 4))]
+        for name, step in (("security", 4), ("security", 8), ("outage", 2))
+    }
+    return {name: [posts] for name, posts in (whole | by_keyword).items()} | thinned
 
 
 def _frame(posts: list[sets.Post], incidents: dict[str, str]) -> pl.DataFrame:
@@ -76,37 +79,39 @@ def trained(runs: list[pl.DataFrame]) -> nn.Module:
     return network
 
 
-def scorer(network: nn.Module, shift: float) -> Callable[[pl.DataFrame], pl.DataFrame]:
-    def score(posts: pl.DataFrame) -> pl.DataFrame:
-        pairs, features = pair_features(posts)
-        return pairs.with_columns(logit=network(torch.from_numpy(features))[:, 0].detach().numpy() + shift)
-
-    return score
+def scored_with(network: nn.Module, posts: pl.DataFrame) -> pl.DataFrame:
+    pairs, features = pair_features(posts)
+    return pairs.with_columns(logit=network(torch.from_numpy(features))[:, 0].detach().numpy())
 
 
-def companion_f1(grouped: pl.DataFrame) -> float:
+def companion_f1(grouped: pl.DataFrame, judged: pl.Expr) -> float:
     """F1 of each post's companions in its incident. Incidents weigh the same, and posts rightly alone do not count."""
     others = [(pl.len().over(by) - 1).alias(" ".join(by)) for by in (["group"], ["incident"], ["group", "incident"])]
     scores = defaultdict(list)
-    for incident, found, right, both in grouped.select(pl.col("incident").alias("name"), *others).iter_rows():
-        if found or right:
+    for incident, counts, found, right, both in grouped.select(
+        pl.col("incident").alias("name"), judged, *others
+    ).rows():
+        if counts and (found or right):
             scores[incident].append(2 * both / (found + right))
     return statistics.mean(map(statistics.mean, scores.values()))
 
 
 def main() -> None:
-    runs = streams(parser(__doc__).parse_args().data)
+    kinds = streams(parser(__doc__).parse_args().data)
+    runs = [posts for kind in kinds.values() for posts in kind]
     odd_year = pl.col("date").min().over("incident").dt.year() % 2 == 1
-    folds = [(half, trained([posts.filter(~half) for posts in runs.values()])) for half in (odd_year, ~odd_year)]
-    for shift in (-1, -0.5, 0, 0.5, 1):
+    folds = [(half, trained([posts.filter(~half) for posts in runs])) for half in (odd_year, ~odd_year)]
+    for name, kind in kinds.items():
+        # Only the incidents of unseen years are judged, but all posts are grouped, as they would be for a user.
+        scored = [(posts, half, scored_with(network, posts)) for posts in kind for half, network in folds]
         figures = {
-            name: statistics.mean(
-                companion_f1(group(posts.filter(half), scorer(network, shift))) for half, network in folds
+            least: statistics.mean(
+                companion_f1(group(posts, lambda _, pairs=pairs: pairs, least), half) for posts, half, pairs in scored
             )
-            for name, posts in runs.items()
+            for least in (0.4, 0.6, 0.8, 1, 1.5)
         }
-        print(f"least link {-shift:4}:", ", ".join(f"{name} {figure:.3f}" for name, figure in figures.items()))
-    ModelFolder(KIND, {}, {WEIGHTS_FILE: save(trained(list(runs.values())).state_dict())}).save(SHIPPED / "links")
+        print(f"{name}:", ", ".join(f"{figure:.3f} at odds {least}" for least, figure in figures.items()))
+    ModelFolder(KIND, {}, {WEIGHTS_FILE: save(trained(runs).state_dict())}).save(SHIPPED / "links")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,10 @@
 """Grouping the posts that report something into incidents, and ranking those."""
 
+import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 import polars as pl
 
@@ -8,37 +12,45 @@ from groundswell.jobs.events.links import scored_pairs
 from groundswell.jobs.events.names import name_key, name_pattern
 
 # Chosen by cross-validation in recipes/events/links.py.
-LEAST_LINK = 0.0
+LEAST_ODDS = 0.8
 
 
-def group(reports: pl.DataFrame, score: Callable[[pl.DataFrame], pl.DataFrame] = scored_pairs) -> pl.DataFrame:
+def group(
+    reports: pl.DataFrame, score: Callable[[pl.DataFrame], pl.DataFrame] = scored_pairs, least_odds: float = LEAST_ODDS
+) -> pl.DataFrame:
     """To posts (`row`, `date`, `wording`, `victims`, `is_repost`), add `group`: the row of the incident's first post.
 
     Undated posts are grouped among themselves, since nothing says which attack on a victim they belong to.
     """
     in_order = reports.sort("date", "is_repost", "row")
     parts = [part for part in (in_order.drop_nulls("date"), in_order.filter(pl.col("date").is_null())) if len(part)]
-    grouped = [part.with_columns(group=part["row"].gather(_first_posts(part, score(part)))) for part in parts]
+    grouped = [
+        part.with_columns(group=part["row"].gather(_first_posts(part, score(part), least_odds))) for part in parts
+    ]
     return pl.concat(grouped).sort("row") if grouped else reports.with_columns(group="row")
 
 
-def _first_posts(posts: pl.DataFrame, pairs: pl.DataFrame) -> list[int]:
-    """Each post joins the incident of the likeliest earlier post, or starts one."""
+def _first_posts(posts: pl.DataFrame, pairs: pl.DataFrame, least_odds: float) -> list[int]:
+    """Each post joins the incident whose posts together give it the best odds, or starts one."""
     first = list(range(len(posts)))
     named = (posts["victims"].list.len() > 0).to_list()
     position = pl.int_range(pl.len(), dtype=pl.UInt32)
     reposts = posts.select(later=position, earlier=pl.when("is_repost").then(position.shift().over("wording")))
     links = pl.concat(
         [
-            reposts.drop_nulls().with_columns(same_subject=True),
-            pairs.filter(pl.col("logit") > LEAST_LINK).sort("logit", "earlier", descending=True).drop("logit"),
+            reposts.drop_nulls().with_columns(same_subject=True, odds=math.inf),
+            pairs.with_columns(odds=pl.col("logit").cast(pl.Float64).exp()).drop("logit").filter(pl.col("odds") > 0.01),
         ]
     )
-    for later, earlier, same_subject in links.sort("later", maintain_order=True).iter_rows():
-        # A post that names no one must not be the bridge that joins two victims' incidents.
-        if first[later] == later and (same_subject or not (named[later] and named[first[earlier]])):
-            first[later] = first[earlier]
-            named[first[later]] |= named[later]
+    for later, own in groupby(links.sort("later", "earlier").iter_rows(), itemgetter(0)):
+        totals: dict[int, float] = defaultdict(float)
+        for _, earlier, same_subject, odds in own:
+            # A post that names no one must not be the bridge that joins two victims' incidents.
+            if same_subject or not (named[later] and named[first[earlier]]):
+                totals[first[earlier]] += odds
+        if totals and totals[best := max(totals, key=totals.__getitem__)] > least_odds:
+            first[later] = best
+            named[best] |= named[later]
     return first
 
 
@@ -62,11 +74,11 @@ def summarise(grouped: pl.DataFrame, watchlist: Sequence[str]) -> pl.DataFrame:
         grouped.sort("is_repost", "date", "row")
         .with_columns(evidence=evidence, watchlist=_watched(watchlist), votes=entity.count().over("group", "entity"))
         .with_columns(telling=(score - 0.02 * pl.col("date").rank("dense").over("group").log().fill_null(0)))
-        .sort("evidence", "votes", "telling", descending=True, maintain_order=True)
+        .sort(~pl.col("is_repost"), "evidence", "votes", "telling", descending=True, maintain_order=True)
     )
     weight = score.filter(pl.col("wording").is_first_distinct()).sum()
     incidents = posts.group_by("group", maintain_order=True).agg(
-        entity=entity.drop_nulls().first(),
+        entity=entity.sort_by("votes", descending=True, maintain_order=True).first(),
         first_seen=pl.col("date").min(),
         last_seen=pl.col("date").max(),
         posts=pl.col("evidence").sum(),

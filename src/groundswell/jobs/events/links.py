@@ -15,6 +15,7 @@ from scipy import sparse
 from groundswell.jobs.events.features import common_terms, subjects, term_matrix, unit_rows, words
 from groundswell.jobs.events.names import name_key, name_words
 from groundswell.text.model_folder import SHIPPED, ModelFolder
+from groundswell.text.pieces import vocabulary
 from groundswell.text.stop_words import STOP_WORDS
 
 KIND = "incident-links"
@@ -24,16 +25,19 @@ _EARLIER_WITH_NAME, _EARLIER_WITH_WORD, _EARLIER_IN_TIME = 6, 2, 5
 _STEM, _MOST_WORDS = 6, 40
 _GAP_SCALES = (3, 24, 24 * 7, 24 * 45, 24 * 365)
 _UNDATED_GAP = 48.0
+_NEIGHBOURS = 15
 _PAIRS_AT_A_TIME = 10_000
-_CUES = (
-    r"\b(?:again|another|second|third|new)\b",
-    r"\b(?:is|are|goes|currently) (?:down|offline|under|being|having|experiencing)\b"
+_LONGEST_SILENCE = 24 * 60
+_CUES = {
+    "repeat": r"\b(?:again|another|second|third|new)\b",
+    "live": r"\b(?:is|are|goes|currently) (?:down|offline|under|being|having|experiencing)\b"
     r"|\b(?:breaking|ongoing|right now)\b",
-    r"\b(?:hit|hits|suffer|confirm|disclos|announc|admit|knock|takes? down|investigating)",
-    r"\b(?:post.?mortem|lesson|learn|analy|behind|caus|why|how|what|detail|update|after|following|cost|linked)",
-    r"\b(?:fine[ds]?\b|settle|sentenc|arrest|charged|plead|lawsuit|sue[ds]\b|jail|prison|indict"
-    r"|last year|years? (?:ago|later))",
-)
+    "fresh": r"\b(?:hit|hits|suffer|confirm|disclos|announc|admit|knock|takes? down|investigating)",
+    "sequel": r"\b(?:update|after|following)",
+    "analysis": r"\b(?:post.?mortem|lesson|learn|analy|behind|inside|(?:why|how|what)\b|detail|cost|linked|anniversary)",
+    "aftermath": r"\b(?:fine[ds]?\b|settle|sentenc|arrest|charged|plead|guilty|lawsuit|sue[ds]\b|jail|prison|indict"
+    r"|last year|(?:months|years?) (?:ago|later|after)|post.?mortem)",
+}
 
 
 def scored_pairs(posts: pl.DataFrame) -> pl.DataFrame:
@@ -63,7 +67,8 @@ def pair_features(posts: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.float32
     all_keys, main_key = term_matrix(terms["keys"], keys), term_matrix(terms["keys"].list.head(1), keys)
     stems = common_terms(pl.concat([terms["stems"], terms["name_stems"]]), least=1)
     in_text, in_name = term_matrix(terms["stems"], stems), term_matrix(terms["name_stems"], stems)
-    rarity = sparse.diags_array(np.log((len(posts) + 20) / (1 + in_text.sum(axis=0))))
+    holders = 1 + in_text.sum(axis=0)
+    rarity = sparse.diags_array(np.log((len(posts) + 20) / holders))
     names, text = unit_rows(in_name @ rarity), unit_rows(in_text @ rarity)
     story = unit_rows((in_text - in_text.multiply(in_name)) @ rarity)
     bursts = unit_rows(in_text @ sparse.diags_array(_burstiness(in_text, hours)))
@@ -73,7 +78,11 @@ def pair_features(posts: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.float32
     named = np.asarray(all_keys.sum(axis=1)) > 0
     lone = main_key @ _burstiness(main_key, hours)
     meaning = _alike(subjects(posts["wording"].to_list()), later, earlier)
-    cues = posts.select(pl.col("wording").str.contains(f"(?i){cue}").alias(cue) for cue in _CUES).to_numpy()
+    is_name, is_odd = in_name.sum(axis=0) > 0, pl.Series(stems, dtype=pl.String).is_in(_odd_stems(posts)).to_numpy()
+    # Hours between posts around this time: in a quiet stream, a likeness is less often a coincidence.
+    around = np.clip(np.arange(len(posts)) + np.array([[-_NEIGHBOURS], [_NEIGHBOURS]]), 0, len(posts) - 1)
+    pace = np.nan_to_num(np.diff(hours[around], axis=0)[0]) / (2 * _NEIGHBOURS)
+    cues = posts.select(**{name: pl.col("wording").str.contains(f"(?i){cue}") for name, cue in _CUES.items()})
     columns = [
         *(scale / (scale + gap) for scale in _GAP_SCALES),
         np.log(later - earlier) / 5,
@@ -86,13 +95,19 @@ def pair_features(posts: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.float32
         shared(story),
         shared(bursts),
         meaning,
+        *(np.log1p(shared(in_text @ sparse.diags_array(kind / holders), in_text) * 4) for kind in (1, is_odd, is_name)),
+        np.log1p(pace[later]) / 5,
         named[later],
         named[earlier],
         lone[later],
-        *cues[later].T,
+        *cues.to_numpy()[later].T,
     ]
     same_subject = same_key | (np.max([like_name, names_theirs, theirs_names, like_text], axis=0) >= 0.45)
-    return pairs.with_columns(same_subject=same_subject), np.stack(columns, axis=1, dtype=np.float32)
+    # After a long silence, a post is about a new incident unless it plainly looks back.
+    looks_back = (cues["aftermath"] | (cues["analysis"] & ~cues["live"] & ~cues["repeat"])).to_numpy()
+    possible = (gap <= _LONGEST_SILENCE) | looks_back[later]
+    features = np.stack(columns, axis=1, dtype=np.float32)
+    return pairs.with_columns(same_subject=same_subject).filter(possible), features[possible]
 
 
 def _terms(posts: pl.DataFrame) -> pl.DataFrame:
@@ -107,10 +122,17 @@ def _terms(posts: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _odd_stems(posts: pl.DataFrame) -> list[str]:
+    """The stems of words that are not everyday English, such as the name of a worm: those of several pieces."""
+    distinct = posts.select(words(pl.col("wording")).explode().drop_nulls().unique()).to_series()
+    return [word[:_STEM] for word in distinct if len(vocabulary().windows(word, 8, most=1)[0].ids) > 3]
+
+
 def _keys(name: str) -> list[str]:
     """A long name also goes by its initials."""
-    parts = [word for word in name_words(name) if word not in STOP_WORDS]
-    return [name_key(name), *(["".join(word[0] for word in parts)] if len(parts) > 2 else [])]
+    every = name_words(name)
+    spelt_out = every, [word for word in every if word not in STOP_WORDS]
+    return [name_key(name), *("".join(word[0] for word in parts) for parts in spelt_out if len(parts) > 2)]
 
 
 def _candidates(terms: pl.DataFrame) -> pl.DataFrame:

@@ -17,8 +17,10 @@ from groundswell.text.stop_words import STOP_WORDS
 from groundswell.text.tagger import Tagged
 
 # Chosen on casie/dev by benchmarks/events_news.py.
-LEAST_EVIDENCE = 0.8
+LEAST_EVIDENCE = 0.7
 _LEAST_ROLE = 0.3
+_HEADLINE_WEIGHT = 0.5
+"""Capitals on every word make a headline's names hard to find, so one counts for less than a sentence."""
 
 
 def read_news(source: Source, read: ReadOptions | None) -> pl.DataFrame:
@@ -49,13 +51,18 @@ def roles(articles: pl.DataFrame, keywords: Sequence[str], reader: Reader, progr
             orient="row",
         )
         .with_columns(wording(pl.col("sentence")), keyword=has_keyword(pl.col("sentence"), keywords))
+        .with_columns(
+            weight=pl.when(pl.col("number").is_first_distinct(), pl.len().over("number") > 2)
+            .then(_HEADLINE_WEIGHT)
+            .otherwise(1.0)
+        )
         .filter(pl.any_horizontal(pl.col("keyword").shift(by, fill_value=False) for by in (-1, 0, 1)).over("number"))
     )
     tagged = reader.tagger.tag(sentences["sentence"].to_list(), stage="Reading the news", progress=progress)
     found = pl.DataFrame(
         [
-            (number, sentence, name, name_key(name), role, evidence)
-            for (number, sentence, _), tags in zip(sentences.iter_rows(), tagged, strict=True)
+            (number, sentence, name, name_key(name), role, weight * evidence)
+            for (number, sentence, _, weight), tags in zip(sentences.iter_rows(), tagged, strict=True)
             for name, role, evidence in _named_roles(sentence, tags)
         ],
         schema=dict.fromkeys(("number", "sentence", "entity", "key", "role", "evidence"), pl.String)
