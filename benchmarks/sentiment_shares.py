@@ -4,17 +4,15 @@ import polars as pl
 
 from benchmarks.sentiment_accuracy import read, row
 from groundswell.jobs.sentiment.models import LABELS, SHIPPED_MODELS, load_model
-from groundswell.jobs.sentiment.shares import shares
+from groundswell.jobs.sentiment.shares import FEWEST_TO_CORRECT, shares
 from groundswell.jobs.sentiment.topics import marked
 from recipes.common import parser
 from recipes.sentiment.data import semeval
 
-FEWEST_POSTS = 15
-
 
 def errors(model: str, posts: pl.DataFrame, toward: bool) -> list[float]:
     """Over the classes that `gold` has. With two, the probability of neutral is set aside."""
-    posts = posts.drop_nulls().filter(pl.len().over("topic") >= FEWEST_POSTS)
+    posts = posts.drop_nulls().filter(pl.len().over("topic") >= FEWEST_TO_CORRECT)
     classes = [label for label in LABELS if label in posts["gold"]]
     scores = load_model(model).score(marked(posts["text"], posts["topic"]) if toward else posts["text"])
     scores = scores.select(posts["topic"], *(pl.col(label) * (label in classes) for label in LABELS))

@@ -8,9 +8,12 @@ import polars as pl
 from groundswell.jobs.sentiment.fitting import Fitting
 from groundswell.jobs.sentiment.models import LABELS, load_model
 from groundswell.jobs.sentiment.topics import marked
+from groundswell.text.encoder import GRAPH_FILE
 from groundswell.text.model_folder import SHIPPED
+from groundswell.text.pieces import MARKED
+from groundswell.training.export import from_onnx
 from groundswell.training.loop import Schedule
-from groundswell.training.transformer import pretrained
+from groundswell.training.transformer import Transformer, pretrained
 from recipes.common import parser, progress_lines
 from recipes.sentiment.contrasts import with_faces
 from recipes.sentiment.data import semeval
@@ -21,6 +24,7 @@ from recipes.sentiment.examples import (
     gold,
     invented,
     labelled_in_files,
+    sample,
     soft,
     together,
     unlabelled,
@@ -40,6 +44,10 @@ CANDIDATES = {
 TEACHER_LABELS = 34_000
 CONTRASTS = 9_000
 SCHEDULE = Schedule(epochs=1, batch_size=32, rate=1.5e-4)
+STUDENT = "sentiment-student"
+"""The first stage's folder. In so short a run the topic's mark stays too faint to use, so a second stage teaches it."""
+TOPIC_CONTRASTS, GOLD_AGAIN, TAUGHT_AGAIN = 14_000, 6_000, 5_000
+TOPIC_SCHEDULE = Schedule(epochs=1, batch_size=32, rate=1e-4)
 
 
 def chosen_posts(data: Path, work: Path) -> pl.DataFrame:
@@ -73,14 +81,28 @@ def main() -> None:
     if arguments.labels_only:
         return
     train, development = semeval(data)
-    texts, targets = together(gold(train, 0.8), from_teacher, invented(data, posts["topic"], CONTRASTS))
-    checkpoint = work / f"sentiment-accurate-{len(texts)}-{SCHEDULE.epochs}.pt"
-    fitting = Fitting(
-        SETTINGS, development_frame(development), SCHEDULE, checkpoint=checkpoint, progress=progress_lines()
-    )
-    model = fitting.encoder(pretrained(classes=2 * len(LABELS), dropout=0), texts, targets)
-    model.save(SHIPPED / "sentiment-accurate")
-    print(len(texts), model.settings)
+    from_gold = gold(train, 0.8)
+
+    def stage(network: Transformer, schedule: Schedule, folder: Path, *sets: Examples) -> None:
+        texts, targets = together(*sets)
+        checkpoint = work / f"sentiment-accurate-{len(texts)}-{schedule.epochs}.pt"
+        fitting = Fitting(
+            SETTINGS, development_frame(development), schedule, checkpoint=checkpoint, progress=progress_lines()
+        )
+        model = fitting.encoder(network, texts, targets)
+        model.save(folder)
+        print(len(texts), model.settings)
+
+    if not (work / STUDENT).exists():
+        network = pretrained(classes=2 * len(LABELS), dropout=0)
+        stage(network, SCHEDULE, work / STUDENT, from_gold, from_teacher, invented(data, posts["topic"], CONTRASTS))
+    network = from_onnx(load_model(work / STUDENT).folder.files[GRAPH_FILE], dropout=0)
+    shapes = network.word_shapes.data
+    mark = (shapes[MARKED:] - shapes[:MARKED]).mean(dim=0)
+    shapes[MARKED:] = shapes[:MARKED] + mark / mark.norm()
+    again = sample(from_gold, GOLD_AGAIN), sample(from_teacher, TAUGHT_AGAIN)
+    topics = invented(data, posts["topic"], TOPIC_CONTRASTS, mostly_topics=True)
+    stage(network, TOPIC_SCHEDULE, SHIPPED / "sentiment-accurate", *again, topics)
 
 
 if __name__ == "__main__":

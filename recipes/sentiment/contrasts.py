@@ -191,11 +191,20 @@ class Writer(random.Random):
         )
         return text, MIXED, LOGITS[own] * 0.6
 
-    def contrast(self) -> Contrast:
+    def reconsidered(self) -> Contrast:
+        """The second clause is still about the topic, so it is not enough to read the topic's own clause."""
+        feeling = self.choice([GOOD, BAD])
+        first = self.opinion(TOPIC_MARK + self.name(), self.choice([-feeling, PLAIN]))
+        text = f"{first}{self.choice([' but ', ', but ', '. Still, '])}{self.opinion('it', feeling)}"
+        return text, LOGITS[feeling] * 0.5, LOGITS[feeling] * 0.5
+
+    def contrast(self, mostly_topics: bool) -> Contrast:
         kinds: dict[Callable[[], Contrast], int] = {
             self.stated: 13, self.denied: 20, self.turned: 10, self.asked: 7, self.with_face: 14,
             self.two_topics: 31, self.compared: 5,
         }  # fmt: skip
+        if mostly_topics:
+            kinds |= {self.two_topics: 260, self.compared: 25, self.reconsidered: 25}
         kind = self.choices(list(kinds), list(kinds.values()))[0]
         text, overall, toward = kind()
         if kind not in (self.asked, self.with_face):
@@ -203,10 +212,10 @@ class Writer(random.Random):
         return text[:1].upper() + text[1:] if self.random() < 0.6 else text, overall, toward
 
 
-def contrasts(names: Sequence[str], count: int, seed: int) -> tuple[pl.Series, np.ndarray]:
+def contrasts(names: Sequence[str], count: int, mostly_topics: bool) -> tuple[pl.Series, np.ndarray]:
     """Texts, and logits by text, head and class. The second head is NaN where no topic is marked."""
-    writer = Writer(names, seed)
-    texts, overall, toward = zip(*(writer.contrast() for _ in range(count)), strict=True)
+    writer = Writer(names, seed=count)
+    texts, overall, toward = zip(*(writer.contrast(mostly_topics) for _ in range(count)), strict=True)
     unknown = np.full(3, np.nan)
     return pl.Series("text", texts), np.stack([overall, [unknown if row is None else row for row in toward]], axis=1)
 

@@ -57,6 +57,12 @@ def together(*sets: Examples) -> Examples:
     return pl.concat([texts for texts, _ in sets]), Targets.joined([targets for _, targets in sets])
 
 
+def sample(examples: Examples, count: int) -> Examples:
+    texts, targets = examples
+    rows = np.random.default_rng(0).permutation(len(texts))[:count]
+    return texts[rows], Targets(targets.probabilities[rows], targets.offsets[rows])
+
+
 def one_head(texts: pl.Series, targets: Targets) -> Examples:
     """For the GRU, which gives one answer: a marked text is seen twice, once without its marks."""
     toward = has_topic(texts)
@@ -67,8 +73,8 @@ def one_head(texts: pl.Series, targets: Targets) -> Examples:
     return together((without_marks(texts), heads[0]), (texts.filter(toward), heads[1]))
 
 
-def invented(data: Path, topics: pl.Series, count: int) -> Examples:
-    texts, logits = contrasts(topics.drop_nulls().str.strip_chars("#$").unique().sort().to_list(), count, seed=count)
+def invented(data: Path, topics: pl.Series, count: int, *, mostly_topics: bool = False) -> Examples:
+    texts, logits = contrasts(topics.drop_nulls().str.strip_chars("#$").unique().sort().to_list(), count, mostly_topics)
     # The fingerprint of a text with no letters is empty, and says nothing.
     clear = ~fingerprints(texts).is_in(test_fingerprints(data) - {""})
     return soft(texts.filter(clear), logits[clear.to_numpy()])

@@ -1,4 +1,4 @@
-"""Build the `fast` model: the GRU learns from SemEval, from the teacher, and from `accurate` on more of the pool."""
+"""Build the `fast` model: the GRU learns from SemEval, from the teacher, and from the student on more of the pool."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +14,7 @@ from groundswell.jobs.sentiment.topics import marked
 from groundswell.text.model_folder import SHIPPED
 from groundswell.training.loop import Schedule
 from recipes.common import parser, progress_lines
-from recipes.sentiment.accurate import TEACHER_LABELS, chosen_posts, taught
+from recipes.sentiment.accurate import STUDENT, TEACHER_LABELS, chosen_posts, taught
 from recipes.sentiment.data import semeval
 from recipes.sentiment.embeddings import FAST, load_embeddings
 from recipes.sentiment.examples import (
@@ -40,13 +40,13 @@ FURTHER_POSTS = {
     "sentiment140": 60_000,
     "captions": 10_000,
 }
-STUDENT_LABELS = 170_000
+STUDENT_LABELS = 140_000
 CONTRASTS = 30_000
 SCHEDULE = Schedule(epochs=3, batch_size=256, rate=5e-3)
 
 
-def by_accurate(posts: pl.DataFrame, work: Path) -> np.ndarray:
-    model = load_model("accurate").folder
+def by_student(posts: pl.DataFrame, work: Path) -> np.ndarray:
+    model = load_model(work / STUDENT).folder
     reader = EncoderReader(model)
     folder = work / f"sentiment-student-labels-{model.settings['epochs']['figures'][-1]}"
     return labelled_in_files(posts, lambda group: reader.both_heads(group["text"]), folder)
@@ -57,12 +57,12 @@ def further(data: Path, work: Path, seen: pl.Series) -> Examples:
     posts = posts.sample(fraction=1, shuffle=True, seed=0).head(STUDENT_LABELS)
     texts = marked(posts["text"], posts["topic"])
     # The student already knows faces, so none is added and nothing is pulled.
-    return soft(texts, by_accurate(texts.to_frame("text"), work))
+    return soft(texts, by_student(texts.to_frame("text"), work))
 
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--labels-only", action="store_true", help="stop when `accurate` has labelled the posts")
+    options.add_argument("--labels-only", action="store_true", help="stop when the student has labelled the posts")
     arguments = options.parse_args()
     data, work = arguments.data, arguments.work
     chosen = chosen_posts(data, work).head(TEACHER_LABELS)

@@ -36,8 +36,9 @@ def test_the_temperature_undoes_overconfidence_whatever_the_class_sizes():
     assert best_temperature(2 * logits, gold) == pytest.approx(2, rel=0.1)
 
 
-def test_counted_shares_have_wilson_intervals():
-    row = shares(scored(np.eye(3)[[0] * 3 + [2] * 7]), ["series"], "counted").row(0, named=True)
+@pytest.mark.parametrize("method", ["counted", "corrected"])
+def test_a_few_posts_are_counted_and_have_wilson_intervals(method):
+    row = shares(scored(np.eye(3)[[0] * 3 + [2] * 7]), ["series"], method).row(0, named=True)
     interval = binomtest(3, 10).proportion_ci(method="wilson")
     assert (row["negative"], row["negative_low"], row["negative_high"]) == pytest.approx((0.3, *interval), abs=1e-5)
 

@@ -51,8 +51,8 @@ def sentiment(
     ] = None,
     time_zone: Annotated[str, typer.Option(metavar="ZONE", help="Where days begin, such as Europe/Paris.")] = "UTC",
     shares: Annotated[
-        Literal["counted", "corrected"], typer.Option(help="Count labels, or correct for the model's errors.")
-    ] = "counted",
+        Literal["corrected", "counted"], typer.Option(help="Correct for the model's errors, or just count labels.")
+    ] = "corrected",
     any_language: Annotated[
         bool, typer.Option("--any-language", help="Also score posts flagged as not English.")
     ] = False,

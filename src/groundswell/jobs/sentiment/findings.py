@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from groundswell.jobs.sentiment.models import LABELS
+from groundswell.jobs.sentiment.shares import COUNTS, FEWEST_TO_CORRECT
 from groundswell.jobs.sentiment.tables import Analysis
 from groundswell.jobs.sentiment.timeline import Period
 
@@ -22,7 +23,10 @@ def findings(analysis: Analysis, run: Mapping[str, Any]) -> list[str]:
     mix = ", ".join(f"{whole[label]:.0%} {label}" for label in LABELS)
     about = f" about {whole['topic']}" if whole["topic"] else ""
     noun = "topic mention" if len(run["options"]["topics"]) > 1 else "post"
-    corrected = " (corrected for the model's errors)" if run["options"]["shares"] == "corrected" else ""
+    corrected = ""
+    if run["options"]["shares"] == "corrected" and whole["posts"] >= FEWEST_TO_CORRECT:
+        counts = " / ".join(f"{whole[name]:,}" for name in COUNTS)
+        corrected = f" (corrected for the model's errors; its labels number {counts})"
     opening = f"{_count(whole['posts'], noun)}{about}: {mix}{corrected}."
     return [opening, *_extremes(totals.slice(1)), *_shifts(analysis), *_caveats(run)]
 

@@ -53,7 +53,7 @@ def sentiment(
     group_by: str | Sequence[str] = (),
     period: Period | None = None,
     time_zone: str = "UTC",
-    shares: Method = "counted",
+    shares: Method = "corrected",
     any_language: bool = False,
     read: ReadOptions | None = None,
     progress: Progress = silent,
@@ -68,7 +68,7 @@ def sentiment(
     if topics and topic_column:
         raise GroundswellError("--topic and --topic-column both say what posts are about. Use one of them.")
     if shares not in get_args(Method):
-        raise GroundswellError(f'"{shares}" is not a kind of share. Use counted or corrected.')
+        raise GroundswellError(f'"{shares}" is not a kind of share. Use corrected or counted.')
     check_calendar(period, time_zone)
     scorer = load_model(model)
     corpus = read_posts(source, read, distinct_by=topic_column)

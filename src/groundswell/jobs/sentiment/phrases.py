@@ -45,8 +45,9 @@ def telling_phrases(own: pl.DataFrame, others: pl.DataFrame, label: str, topics:
     # The arcsine puts rare and common phrases on one scale of noise.
     gap = pl.col("share").sqrt().arcsin() - pl.col("elsewhere").sqrt().arcsin()
     z = 2 * gap / (1 / sizes[0] + 1 / sizes[1]) ** 0.5
-    fuller = 1.25 ** pl.col("phrase").str.count_matches(" ")
-    ranked = table.filter(z >= _LEAST_Z).sort(-z * fuller, "phrase").head(_CANDIDATES)
+    # Among phrases that stand out alike, a fuller one says more, and a commoner one explains more.
+    worth = 1.25 ** pl.col("phrase").str.count_matches(" ") * pl.col("share") ** 0.25
+    ranked = table.filter(z >= _LEAST_Z).sort(-z * worth, "phrase").head(_CANDIDATES)
     chosen: list[dict[str, object]] = []
     covered: list[set[int]] = []
     for entry in ranked.select(*_SCHEMA).iter_rows(named=True):

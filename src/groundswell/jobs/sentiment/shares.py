@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from groundswell.jobs.sentiment.models import LABELS
 
-Method = Literal["counted", "corrected"]
+Method = Literal["corrected", "counted"]
 Numbers = NDArray[np.float64]
 COUNTS = [f"{label}_posts" for label in LABELS]
+FEWEST_TO_CORRECT = 30
+"""Fewer posts say too little about their mix to correct each other, so they are counted."""
 _Z = 1.959964
 _ROUNDS = 2
 """Further rounds overshoot on real topics, whose wording moves every score a little, whatever the post's class."""
@@ -23,10 +25,10 @@ def shares(posts: pl.DataFrame, by: list[str], method: Method) -> pl.DataFrame:
     cell = posts["cell"].to_numpy().astype(np.int64)
     counts = _sums(cell, np.array([(posts["label"] == label).to_numpy() for label in LABELS], float))
     sizes = counts.sum(axis=0)
+    share = counts / sizes
     if method == "corrected":
-        share = _corrected(cell, np.array([posts[label].to_numpy() for label in LABELS]), sizes)
-    else:
-        share = counts / sizes
+        corrected = _corrected(cell, np.array([posts[label].to_numpy() for label in LABELS]), sizes)
+        share = np.where(sizes >= FEWEST_TO_CORRECT, corrected, share)
     low, high = wilson(share, sizes)
     columns = {"posts": sizes.astype(np.int64)}
     for number, label in enumerate(LABELS):

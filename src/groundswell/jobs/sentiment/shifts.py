@@ -51,7 +51,8 @@ def cuts(counts: Counts, series: int = 1) -> list[int]:
     """The positions at which a new stretch begins, for counts by period and class. `series` are being searched."""
     if len(counts) < 2:
         return []
-    needed = 2 * np.log(len(_windows(len(counts))[0]) * series / FALSE_ALARM) * _restlessness(counts)
+    in_one_series = 2 * np.log(len(_windows(len(counts))[0]) / FALSE_ALARM)
+    needed = max(in_one_series + 2 * np.log(series), in_one_series * _restlessness(counts))
     totals = np.vstack([np.zeros_like(counts[:1]), counts.cumsum(axis=0)])
     edges, unsearched = {0, len(counts)}, [(0, len(counts))]
     while unsearched:
