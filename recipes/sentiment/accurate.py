@@ -72,14 +72,10 @@ def taught(posts: pl.DataFrame, work: Path) -> Examples:
 
 
 def main() -> None:
-    options = parser(__doc__)
-    options.add_argument("--labels-only", action="store_true", help="stop when the teacher has labelled the posts")
-    arguments = options.parse_args()
+    arguments = parser(__doc__).parse_args()
     data, work = arguments.data, arguments.work
     posts = chosen_posts(data, work).head(TEACHER_LABELS)
     from_teacher = taught(posts, work)
-    if arguments.labels_only:
-        return
     train, development = semeval(data)
     from_gold = gold(train, 0.8)
 

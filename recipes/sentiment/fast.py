@@ -61,14 +61,10 @@ def further(data: Path, work: Path, seen: pl.Series) -> Examples:
 
 
 def main() -> None:
-    options = parser(__doc__)
-    options.add_argument("--labels-only", action="store_true", help="stop when the student has labelled the posts")
-    arguments = options.parse_args()
+    arguments = parser(__doc__).parse_args()
     data, work = arguments.data, arguments.work
     chosen = chosen_posts(data, work).head(TEACHER_LABELS)
     from_student = further(data, work, chosen["text"])
-    if arguments.labels_only:
-        return
     train, development = semeval(data)
     sets = gold(train, 1), taught(chosen, work), from_student, invented(data, chosen["topic"], CONTRASTS)
     texts, targets = one_head(*together(*sets))

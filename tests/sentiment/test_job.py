@@ -121,3 +121,21 @@ def test_the_command_writes_the_tables(tmp_path):
     assert "2 posts about acme" in CliRunner().invoke(app, arguments).output
     assert pl.read_csv(tmp_path / "o/timeline.csv")["topic"].to_list() == ["acme", "acme"]
     assert json.loads((tmp_path / "o/run.json").read_text())["scored"] == 2
+
+
+def test_a_spike_by_the_hour_is_two_shifts_even_with_no_phrase_to_show(tmp_path):
+    times = [datetime(2021, 10, 30, 20, 30) + timedelta(hours=hour) for hour in range(12) for _ in range(40)]
+    posts = pl.DataFrame({"date": times, "text": ["😡" if time.hour == 1 else "😀" for time in times], "shop": "north"})
+    result = sentiment(posts, time_zone="Europe/Paris", group_by="shop", shares="counted")
+    overall = result.shifts.filter(pl.col("group").is_null()).sort("period")
+    assert overall["period"].dt.strftime("%H:%M%z").to_list() == ["02:00+0100", "03:00+0100"]
+    assert result.drivers.is_empty()
+    assert result.save(tmp_path, format="xlsx").exists()
+
+
+def test_shares_are_corrected_unless_counting_is_asked_for():
+    texts = [GOOD] * 30 + ["It is fine, I guess"] * 10
+    counted, corrected = (sentiment(texts, **options).shares for options in ({"shares": "counted"}, {}))
+    assert counted["positive"].item() == counted["positive_posts"].item() / 40
+    assert corrected["positive"].item() != counted["positive"].item()
+    assert corrected["positive_posts"].item() == counted["positive_posts"].item()

@@ -8,6 +8,7 @@ import polars as pl
 from groundswell.jobs.sentiment.findings import findings, movement, when
 from groundswell.jobs.sentiment.models import LABELS
 from groundswell.jobs.sentiment.phrases import telling_phrases
+from groundswell.jobs.sentiment.shifts import stretches
 from groundswell.jobs.sentiment.tables import Analysis
 from groundswell.report import Bars, Block, Figure, Page, Section, Table, Texts, Timeline
 
@@ -87,11 +88,8 @@ def _shifts(analysis: Analysis) -> list[Block]:
     rows, bars = [], []
     for shift in analysis.named(analysis.shifts.head(_MOST_SHIFTS)).iter_rows(named=True):
         drivers = analysis.drivers.filter(shift=shift["shift"])
-        rose = shift["after"] > shift["before"]
-        stretch = (shift["period"], shift["until"], "both") if rose else (shift["since"], shift["period"], "left")
-        posts = analysis.members.filter(
-            pl.col("period").is_between(*stretch), series=shift["series"], label=shift["label"]
-        )
+        side = "after" if shift["after"] > shift["before"] else "before"
+        posts = analysis.members.filter(stretches(shift)[side], series=shift["series"], label=shift["label"])
         driving = pl.col("row").is_in(drivers["rows"].explode().implode())
         evidence = posts.sort(driving, shift["label"], descending=True, maintain_order=True)["row"]
         rows.append(

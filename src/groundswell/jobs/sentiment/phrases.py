@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from groundswell.jobs.sentiment.shifts import stretches
 from groundswell.jobs.sentiment.topics import mentions
 from groundswell.text.stop_words import STOP_WORDS
 from groundswell.text.words import plain
@@ -62,7 +63,6 @@ def telling_phrases(own: pl.DataFrame, others: pl.DataFrame, label: str, topics:
 def drivers(shifts: pl.DataFrame, members: pl.DataFrame, topics: list[str]) -> pl.DataFrame:
     """For each shift, the phrases that came (or went) with the posts of its label, and the rows that hold them."""
     by_series = members.filter(pl.col("series").is_in(shifts["series"].implode())).partition_by("series", as_dict=True)
-    period = pl.col("period")
     parts = [
         pl.DataFrame(
             schema={
@@ -76,10 +76,7 @@ def drivers(shifts: pl.DataFrame, members: pl.DataFrame, topics: list[str]) -> p
     ]
     for shift in shifts.iter_rows(named=True):
         posts = by_series[shift["series"],].with_columns(counts=pl.col("label") == shift["label"])
-        sides = {
-            "after": posts.filter(period.is_between(shift["period"], shift["until"])),
-            "before": posts.filter(period.is_between(shift["since"], shift["period"], "left")),
-        }
+        sides = {side: posts.filter(within) for side, within in stretches(shift).items()}
         more, fewer = sorted(sides, key=lambda side: -shift[side])
         found = telling_phrases(sides[more], sides[fewer], shift["label"], topics, PHRASES_OF_A_SHIFT)
         parts.append(

@@ -1,6 +1,8 @@
 """Where the mix of feelings really changed: a series is cut into stretches that differ by more than chance allows."""
 
+from collections.abc import Mapping
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -75,6 +77,15 @@ def cuts(counts: Counts, series: int = 1) -> list[int]:
             break
         del kept[1 + np.where(weak, evidence, np.inf).argmin()]
     return kept[1:-1]
+
+
+def stretches(shift: Mapping[str, Any]) -> dict[str, pl.Expr]:
+    """Filters for the periods on each side of a row of `find_shifts`."""
+    period = pl.col("period")
+    return {
+        "after": period.is_between(shift["period"], shift["until"]),
+        "before": period.is_between(shift["since"], shift["period"], "left"),
+    }
 
 
 def find_shifts(timeline: pl.DataFrame) -> pl.DataFrame:

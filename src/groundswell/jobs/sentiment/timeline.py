@@ -52,7 +52,8 @@ def streams(
     )
     nothing = pl.lit(None, pl.String)
     parts = []
-    for name, values in [(None, nothing), *((name, values.fill_null(BLANK)) for name, values in groups.items())]:
+    for name in [None, *groups]:
+        values = nothing if name is None else groups[name].fill_null(BLANK)
         grouped = rows.with_columns(group_by=pl.lit(name, pl.String), group=values)
         # With one topic, the series for all posts would only repeat the topic's.
         if rows["topic"].n_unique() > 1:
