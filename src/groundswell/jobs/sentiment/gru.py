@@ -8,7 +8,7 @@ from groundswell.text.model_folder import ModelFolder
 from groundswell.text.runtime import equal_length_batches, on_all_cores, open_session
 from groundswell.text.words import GRU_FILE, WordIds, stored_weights, stored_words
 
-_STEPS_IN_A_BATCH = 3072
+_STEPS_IN_A_BATCH = 16_384
 
 
 class GruReader:

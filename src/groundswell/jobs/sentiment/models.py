@@ -1,5 +1,6 @@
 """A sentiment model: texts go in, and calibrated probabilities come out."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -33,12 +34,15 @@ class SentimentModel:
 
     def score(self, texts: pl.Series, progress: Progress = silent) -> pl.DataFrame:
         """`label`, each class's probability, `english` and `cut`, for texts that may have a topic marked in them."""
-        size = 32_768 if self.folder.kind == GRU_KIND else 2048
-        parts = []
-        for start in range(0, len(texts), size):
-            progress("Scoring", start, len(texts))
-            parts.append(self._score(texts.slice(start, size)))
-        progress("Scoring", len(texts), len(texts))
+        size = 24_576 if self.folder.kind == GRU_KIND else 1024
+        groups = [texts.slice(start, size) for start in range(0, len(texts), size)]
+        parts: list[pl.DataFrame] = []
+        progress("Scoring", 0, len(texts))
+        # Two groups at a time, so that the cores run the network on one while Python prepares the other.
+        with ThreadPoolExecutor(2) as pool:
+            for part in pool.map(self._score, groups):
+                parts.append(part)
+                progress("Scoring", min(size * len(parts), len(texts)), len(texts))
         return pl.concat(parts)
 
     def logits(self, texts: pl.Series) -> Floats:
