@@ -10,9 +10,10 @@ from groundswell.cli import app
 from groundswell.jobs.sentiment import GruOptions, LabelOptions, train_sentiment
 from groundswell.text.words import words
 
-pytest.importorskip("torch")
+# These networks are so small that a second thread only waits, for minutes on a busy machine.
+pytest.importorskip("torch").set_num_threads(1)
 
-from groundswell.jobs.sentiment.paper import distant_labels
+from groundswell.jobs.sentiment.paper import distant_labels  # noqa: E402
 
 THINGS = "tea rain chess jazz soup maths golf paint wool bread".split()  # noqa: SIM905
 SLANG = {"negative": "zorp", "neutral": "blick", "positive": "fleem"}

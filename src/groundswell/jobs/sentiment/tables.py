@@ -23,7 +23,7 @@ class Analysis:
 
     def named(self, table: pl.DataFrame) -> pl.DataFrame:
         """With each series' KEYS, and a `name` for people to read."""
-        group = pl.format("{}: {}", "group_by", "group")
+        group = pl.format("{} ({})", "group", "group_by")
         name = pl.concat_str("topic", group, separator=", ", ignore_nulls=True).replace("", "All posts")
         return table.join(self.names.with_columns(name=name), "series", maintain_order="left")
 
