@@ -1,8 +1,9 @@
-"""Rebuild the event encoder: a six-layer teacher, then the shallower student that ships.
+"""Rebuild the encoder: a six-layer `teacher`, a three-layer `student`, then that student made `broad`, which ships.
 
 `held-out` trains a stand-in that has never seen three kinds of event, to choose the settings of adaptation with.
 """
 
+import lzma
 import random
 import re
 from dataclasses import replace
@@ -14,6 +15,7 @@ from scipy.special import expit
 from groundswell.jobs.events.evaluate import average_precision
 from groundswell.jobs.events.names import name_words
 from groundswell.jobs.events.reader import KIND, TAGS, Reader
+from groundswell.jobs.events.wording import wordings
 from groundswell.text.encoder import GRAPH_FILE
 from groundswell.text.model_folder import SHIPPED, ModelFolder
 from groundswell.text.pieces import Window, vocabulary
@@ -21,7 +23,7 @@ from groundswell.training.export import from_onnx
 from groundswell.training.loop import Schedule
 from groundswell.training.tagger import Example, marked, tagger_folder, train_tagger
 from groundswell.training.transformer import Transformer, pretrained
-from recipes.common import parser, progress_lines
+from recipes.common import parser, progress_lines, read_rows
 from recipes.events import data as sets
 from recipes.events.data import Post
 from recipes.events.variation import varied
@@ -31,11 +33,17 @@ STUDENT_LAYERS = (0, 2, 5)
 TAG_WEIGHT = 6.0
 UNLABELLED_POSTS = 40_000
 HELD_OUT_KINDS = {"ransomware": r"\bransom", "outage": r"\b(outage|power|is down)", "flood": r"\bflood"}
-_TROUBLE = re.compile(
-    r"\b(attack|breach|hack|ransom|malware|botnet|leak|outage|down\b|hit\b|stole|expos|crash|fire\b|flood|storm|tornado"
-    r"|hurricane|explo|bomb|kill|recall|strike|quake|collaps|fail|disrupt|offline|scam|fraud|victim|arrest)",
-    re.IGNORECASE,
+_TROUBLE = (
+    r"attack|breach|hack|ransom|malware|botnet|leak|outage|down\b|hit\b|stole|expos|crash|fire\b|flood|storm|tornado"
+    r"|hurricane|explo|bomb|kill|recall|strike|quake|collaps|fail|disrupt|offline|scam|fraud|victim|arrest"
 )
+_EVERYDAY_TROUBLE = (
+    r"dead|death|die[ds]|injur|wound|burn|drown|wreck|destr|damag|emergenc|evacu|rescu|police|surviv|disaster|accident"
+    r"|murder|terror|war\b|weapon|blood|panic|danger|smoke|siren|trap|sink|sunk|riot|outbreak|thunder|lightning|snow"
+    r"|heat"
+)
+EVERYDAY_POSTS = {"tweeteval-00.txt": 14_000, "health_news-00.txt": 3_000, "sentiment140-00.tsv": 8_000}
+CRISIS_POSTS = 9_000
 
 
 def labelled(data: Path) -> tuple[list[Post], list[Post]]:
@@ -78,9 +86,24 @@ def unlabelled_sample(data: Path, development: list[Post], chance: random.Random
     distinct = {sets.fingerprint(post.text): post for post in posts if len(post.text) > 10}
     for post in development:
         distinct.pop(sets.fingerprint(post.text), None)
-    troubled = [post for post in distinct.values() if _TROUBLE.search(post.text)]
+    troubled = [post for post in distinct.values() if re.search(rf"(?i)\b({_TROUBLE})", post.text)]
     hard = chance.sample(troubled, min(len(troubled), UNLABELLED_POSTS * 4 // 5))
     return hard + chance.sample(list(distinct.values()), UNLABELLED_POSTS - len(hard))
+
+
+def everyday_sample(data: Path, development: list[Post], chance: random.Random) -> list[Post]:
+    """Ordinary tweets that use the words of trouble, and crisis tweets with their crowd's labels."""
+    trouble = re.compile(rf"(?i)\b({_TROUBLE}|{_EVERYDAY_TROUBLE})")
+    posts = []
+    for name, count in EVERYDAY_POSTS.items():
+        with lzma.open(data / f"sentiment/pool/{name}.xz", "rt", encoding="utf-8") as lines:
+            texts = [text for line in lines if trouble.search(text := line.split("\t")[-1])]
+        posts += map(Post, wordings(chance.sample(texts, min(count, len(texts)))))
+    rows = chance.sample(read_rows(data / "events/crisislex_t6/train.jsonl.gz"), CRISIS_POSTS)
+    posts += map(Post, wordings([row["text"] for row in rows]), [row["label"] for row in rows])
+    held = {sets.fingerprint(post.text) for post in development}
+    clear = sets.clear_of_tests(posts, data)
+    return [post for post in clear if len(post.text) > 10 and sets.fingerprint(post.text) not in held]
 
 
 def report(model: ModelFolder, posts: list[Post]) -> str:
@@ -103,12 +126,12 @@ def trained(network: Transformer, examples: list[Example], rate: float, checkpoi
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("stages", nargs="+", choices=("teacher", "student", "held-out"))
+    options.add_argument("stages", nargs="+", choices=("teacher", "student", "broad", "held-out"))
     arguments = options.parse_args()
     train, development = labelled(arguments.data)
     for stage in arguments.stages:
         chance = random.Random(0)
-        folder = SHIPPED / "events" if stage == "student" else arguments.work / f"events-{stage}"
+        folder = SHIPPED / "events" if stage == "broad" else arguments.work / f"events-{stage}"
         checkpoint = arguments.work / f"events-{stage}.pt"
         if stage == "teacher":
             model = trained(
@@ -119,6 +142,11 @@ def main() -> None:
             posts = copies(train, 2, chance) + copies(unlabelled_sample(arguments.data, development, chance), 1, chance)
             network = from_onnx(teacher.files[GRAPH_FILE], dropout=0).with_layers(STUDENT_LAYERS)
             model = trained(network, taught(posts, Reader(teacher)), 2.5e-4, checkpoint)
+        elif stage == "broad":
+            teacher, student = (ModelFolder.load(arguments.work / f"events-{s}", KIND) for s in ("teacher", "student"))
+            everyday = everyday_sample(arguments.data, development, chance := random.Random(1))
+            examples = taught(copies(train, 1, chance) + everyday, Reader(teacher))
+            model = trained(from_onnx(student.files[GRAPH_FILE], dropout=0.05), examples, 1.2e-4, checkpoint)
         else:
             held = re.compile("|".join(HELD_OUT_KINDS.values()), re.IGNORECASE)
             posts = copies([post for post in train if post.names is None and not held.search(post.text)], 2, chance)

@@ -1,7 +1,9 @@
 """The span tagger: victims in posts, aspects in papers. Each word gets a probability for each tag."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +14,7 @@ from groundswell.text.encoder import GRAPH_FILE, Encoded, Encoder, Floats
 from groundswell.text.model_folder import ModelFolder
 from groundswell.text.pieces import Window, vocabulary
 
-_TEXTS_AT_A_TIME = 2048
+_TEXTS_AT_A_TIME = 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,10 +37,16 @@ class Tagged:
     def spans(self, tag: int, threshold: float = 0.5) -> list[Span]:
         """Runs of words whose probability for `tag` reaches the threshold, each with its mean probability."""
         probabilities = self.probabilities[:, tag]
-        edges = np.flatnonzero(np.diff(probabilities >= threshold, prepend=False, append=False))
+        inside = np.zeros(len(probabilities) + 2, bool)
+        inside[1:-1] = probabilities >= threshold
+        edges = (inside[1:] != inside[:-1]).nonzero()[0]
         return [
-            Span(int(self.starts[first]), int(self.ends[last - 1]), float(probabilities[first:last].mean()))
-            for first, last in edges.reshape(-1, 2)
+            Span(
+                int(self.starts[first]),
+                int(self.ends[last - 1]),
+                float(probabilities[first:last].sum()) / (last - first),
+            )
+            for first, last in edges.reshape(-1, 2).tolist()
         ]
 
 
@@ -52,13 +60,19 @@ class SpanTagger:
 
     def tag(self, texts: Sequence[str], *, stage: str = "Tagging", progress: Progress = silent) -> Iterator[Tagged]:
         """Long texts go through in overlapping windows, so nothing is cut."""
-        for start in range(0, len(texts), _TEXTS_AT_A_TIME):
-            group = texts[start : start + _TEXTS_AT_A_TIME]
-            windows = [vocabulary().windows(text, self._window, overlap=self._overlap) for text in group]
-            encoded = iter(self._encoder.encode([window for text in windows for window in text]))
-            for text in windows:
-                yield _joined(text, [next(encoded) for _ in text])
-            progress(stage, start + len(group), len(texts))
+        groups = [texts[start : start + _TEXTS_AT_A_TIME] for start in range(0, len(texts), _TEXTS_AT_A_TIME)]
+        # The next group is encoded while the caller works on this one, which keeps every core busy.
+        with ThreadPoolExecutor(1) as ahead:
+            coming = ahead.submit(self._encoded, groups[0] if groups else [])
+            for number, group in enumerate([*groups[1:], []], 1):
+                ready, coming = coming, ahead.submit(self._encoded, group)
+                yield from starmap(_joined, ready.result())
+                progress(stage, min(number * _TEXTS_AT_A_TIME, len(texts)), len(texts))
+
+    def _encoded(self, texts: Sequence[str]) -> list[tuple[list[Window], list[Encoded]]]:
+        windows = [vocabulary().windows(text, self._window, overlap=self._overlap) for text in texts]
+        encoded = iter(self._encoder.encode([window for text in windows for window in text]))
+        return [(text, [next(encoded) for _ in text]) for text in windows]
 
 
 def _joined(windows: list[Window], encoded: list[Encoded]) -> Tagged:

@@ -119,8 +119,13 @@ class Transformer(nn.Module):
 
     def freeze_below(self, layer: int) -> None:
         """Train only from `layer` up, which spares the backward pass through the rest."""
-        for part in (self.positions, self.word_shapes, self.embedded, *self.layers[:layer]):
-            part.requires_grad_(False)
+        for parameter in (
+            self.positions,
+            self.word_shapes,
+            *self.embedded.parameters(),
+            *self.layers[:layer].parameters(),
+        ):
+            parameter.requires_grad_(False)
 
     def with_layers(self, kept: Sequence[int]) -> "Transformer":
         """A shallower copy, to start a student from."""

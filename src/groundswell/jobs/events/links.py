@@ -34,7 +34,8 @@ _CUES = {
     r"|\b(?:breaking|ongoing|right now)\b",
     "fresh": r"\b(?:hit|hits|suffer|confirm|disclos|announc|admit|knock|takes? down|investigating)",
     "sequel": r"\b(?:update|after|following)",
-    "analysis": r"\b(?:post.?mortem|lesson|learn|analy|behind|inside|(?:why|how|what)\b|detail|cost|linked|anniversary)",
+    "analysis": r"\b(?:post.?mortem|lesson|learn|analy|behind|inside|(?:why|how|what)\b|detail|cost|linked"
+    r"|anniversary)",
     "aftermath": r"\b(?:fine[ds]?\b|settle|sentenc|arrest|charged|plead|guilty|lawsuit|sue[ds]\b|jail|prison|indict"
     r"|last year|(?:months|years?) (?:ago|later|after)|post.?mortem)",
 }

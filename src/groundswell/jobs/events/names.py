@@ -22,8 +22,8 @@ def tidy(name: str) -> str:
 @lru_cache(maxsize=100_000)
 def name_words(name: str) -> tuple[str, ...]:
     """`#DigitalOcean's` and `Digital Ocean, Inc.` both give `digital`, `ocean`."""
-    letters = unicodedata.normalize("NFKD", _HUMP.sub(" ", _ENDING.sub("", tidy(name))))
-    return tuple(re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)).casefold()))
+    letters = unicodedata.normalize("NFKD", " ".join(written_words(name)))
+    return tuple("".join(c for c in letters if not unicodedata.combining(c)).casefold().split())
 
 
 def name_key(name: str) -> str:
@@ -31,10 +31,14 @@ def name_key(name: str) -> str:
     return "".join(name_words(name))
 
 
+def written_words(name: str) -> list[str]:
+    """The words that a text must hold to name it."""
+    return re.findall(r"[^\W_]+", _HUMP.sub(" ", _ENDING.sub("", tidy(name))))
+
+
 def name_pattern(name: str) -> str:
     """A pattern, for Polars, that finds the name as whole words, however they are spaced and cased."""
-    words = re.findall(r"[^\W_]+", _HUMP.sub(" ", _ENDING.sub("", tidy(name))))
-    body = r"[\W_]{0,3}".join(words) or pl.escape_regex(name)
+    body = r"[\W_]{0,3}".join(written_words(name)) or pl.escape_regex(name)
     # "US" and "WHO" are names only in capitals.
     case = "" if body.lower() in STOP_WORDS else "i"
     return rf"(?:\b|_)(?{case}:{body})(?:\b|_)"

@@ -6,7 +6,7 @@ import polars as pl
 
 from groundswell.corpus import ReadOptions, Source, read_table
 from groundswell.errors import GroundswellError
-from groundswell.jobs.events.names import name_key, name_pattern
+from groundswell.jobs.events.names import name_key, name_pattern, written_words
 
 DAYS_BEFORE, DAYS_AFTER = 3, 7
 SCHEMA = pl.Schema(
@@ -40,13 +40,20 @@ def distinct(seeds: pl.DataFrame) -> pl.DataFrame:
 
 def match(seeds: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
     """Add `rows`, `matches` and `note` to the seeds. `posts` has `row`, `date` and `wording`."""
-    dated = posts.drop_nulls("date").select("row", "wording", day=pl.col("date").dt.date()).sort("day", "row")
+    columns = {"day": pl.col("date").dt.date(), "lower": pl.col("wording").str.to_lowercase()}
+    dated = posts.drop_nulls("date").select("row", "wording", **columns).sort("day", "row")
     days = dated["day"]
     rows, notes = [], []
     for entity, date in seeds.select("entity", "date").iter_rows():
         first = days.search_sorted(date - timedelta(DAYS_BEFORE), "left")
         window = dated[first : days.search_sorted(date + timedelta(DAYS_AFTER), "right")]
-        rows.append(window["row"].filter(window["wording"].str.contains(name_pattern(entity))).to_list())
+        # A pattern is slow to compile, and news gives thousands of seeds, so a plain search for one word comes first.
+        likely = window.filter(
+            window["lower"].str.contains(max(written_words(entity), key=len, default="").lower(), literal=True)
+        )
+        rows.append(
+            likely["row"].filter(likely["wording"].str.contains(name_pattern(entity))).to_list() if len(likely) else []
+        )
         notes.append(
             None if rows[-1] else "no post names it near this date" if len(window) else "no posts near this date"
         )
