@@ -11,14 +11,24 @@ import pytest
 from groundswell.corpus import read_papers
 
 CORPUS = files("groundswell") / "demo" / "corpus"
+LIGHT_CORE = """
+import sys
+
+class NoExtras:
+    def find_spec(name, *_):
+        if name in ("torch", "spacy", "gensim", "onnx", "pandas"):
+            raise ModuleNotFoundError(name=name)
+
+sys.meta_path.insert(0, NoExtras)
+from groundswell.cli import main
+main()
+"""
 
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    # A module that is None cannot be imported, as on an install with no extras.
-    light_core = "import sys; sys.modules.update(dict.fromkeys(['torch', 'spacy', 'gensim', 'onnx']))"
-    command = [sys.executable, "-c", f"{light_core}; from groundswell.cli import main; main()", "demo", "-o", folder]
+    command = [sys.executable, "-c", LIGHT_CORE, "demo", "-o", folder]
     return folder, subprocess.check_output(command, text=True)
 
 

@@ -139,7 +139,7 @@ class Splitter:
     def split(self, tags: Sequence[str]) -> dict[str, list[str]]:
         """Each distinct tag, given without its #, and parts that join up to it: Windows10Fail is Windows, 10, Fail."""
         distinct = sorted(set(tags) - {""}, key=lambda tag: (-len(tag), tag))
-        parts = {}
+        parts: dict[str, list[str]] = {}
         for start in range(0, len(distinct), _TAGS_AT_A_TIME):
             group = distinct[start : start + _TAGS_AT_A_TIME]
             lattice = self._lexicon.lattice(group)

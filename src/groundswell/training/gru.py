@@ -92,7 +92,7 @@ class Gru(nn.Module):
 
 
 def _embedding(table: Floats) -> nn.Embedding:
-    return nn.Embedding(*table.shape, _weight=torch.tensor(table))
+    return nn.Embedding(len(table), table.shape[1], _weight=torch.tensor(table))
 
 
 def gru_folder(network: Gru, vocabulary: Sequence[str], settings: dict[str, object]) -> ModelFolder:

@@ -24,8 +24,9 @@ def findings(mentions: pl.DataFrame, incidents: pl.DataFrame) -> list[str]:
     if len(named):
         best = named.sort("score", descending=True, maintain_order=True).head(3).iter_rows(named=True)
         lines.append(f"Best attested: {'; '.join(map(_described, best))}.")
-    if len(dated := named.drop_nulls("first_seen")) > 3:
-        lines.append(f"Most recent: {_described(dated.sort('first_seen', maintain_order=True).row(-1, named=True))}.")
+    if len(dated := named.drop_nulls("first_seen").filter(pl.col("posts") > 1)) > 3:
+        latest = dated.sort("first_seen", maintain_order=True).row(-1, named=True)
+        lines.append(f"Latest with several posts: {_described(latest)}.")
     if undated := mentions["date"].null_count():
         lines.append(f"Undated, and so not on the timeline: {_count(undated, 'post')}.")
     return lines
