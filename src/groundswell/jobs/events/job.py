@@ -54,7 +54,7 @@ def events(
     scorer = saved.method if saved else new_method(method, keywords, lstm)
     watched = _read_watchlist(watchlist, read)
     corpus = read_posts(posts, read)
-    found = _with_keyword(corpus, keywords)
+    found, own = _with_keyword(corpus, keywords)
     answers = attach(read_labels(labels, read), found) if labels is not None else None
     matched = _matched_seeds(seeds, news, found, keywords, read, progress)
 
@@ -84,7 +84,6 @@ def events(
         labels_unmatched=0 if answers is None else answers["wording"].null_count(),
         changed_by_teaching=candidates.changed(found) if len(known) else None,
     )
-    own = corpus.frame.filter(has_keyword(pl.col("text"), keywords)).select(corpus.own_columns)
     return EventsResult(
         run,
         mentions=carry(mentions.select(_MENTIONS), own),
@@ -116,14 +115,16 @@ def _read_watchlist(source: Source | None, read: ReadOptions | None) -> list[str
     return read_table(source, columns, options=read)["entity"].unique(maintain_order=True).to_list()
 
 
-def _with_keyword(corpus: Corpus, keywords: Sequence[str]) -> pl.DataFrame:
+def _with_keyword(corpus: Corpus, keywords: Sequence[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The candidates, and the user's own columns for them."""
     found = corpus.frame.filter(has_keyword(pl.col("text"), keywords))
     if found.is_empty():
         raise GroundswellError(
             f"None of the {corpus.read:,} posts has a word that starts with {' or '.join(keywords)}. "
             "Try another --keyword, or leave it out."
         )
-    return found.select("id", "date", "text", "url", "is_repost", wording=wording(pl.col("text"))).with_row_index("row")
+    posts = found.select("id", "date", "text", "url", "is_repost", wording=wording(pl.col("text")))
+    return posts.with_row_index("row"), found.select(corpus.own_columns)
 
 
 def _matched_seeds(

@@ -16,7 +16,7 @@ from groundswell.text.tagger import Span, SpanTagger, Tagged
 
 KIND = "event-encoder"
 TAGS = ("victim", "attacker", "name")
-VICTIM, ATTACKER, NAME = range(3)
+VICTIM, ATTACKER = TAGS.index("victim"), TAGS.index("attacker")
 
 _LEAST_VICTIM = 0.05
 _MOST_VICTIMS = 5
