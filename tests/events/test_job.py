@@ -42,6 +42,11 @@ def test_a_given_prior_moves_the_scores(stream):
     assert (low, high) == pytest.approx((0.1, 0.6), abs=0.06)
 
 
+def test_the_record_says_whether_the_model_was_adapted(stream):
+    models = [groundswell.events(stream, prior=prior).run["model"] for prior in (None, 0.3)]
+    assert models == ["encoder, as shipped", "encoder, adapted"]
+
+
 def test_only_posts_with_a_keyword_are_candidates():
     result = groundswell.events(["#DDoS on Acme", "kiddos", None, "https://a.example/ddos"], keywords="ddos")
     assert result.mentions["id"].to_list() == ["1", "4"]

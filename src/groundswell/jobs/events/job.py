@@ -73,7 +73,7 @@ def events(
         "events",
         corpus,
         options | {"method": scorer.name},
-        model=scorer.name + (", saved" if saved else ", adapted" if len(known) else ", as shipped"),
+        model=scorer.name + (", saved" if saved else ", adapted" if len(known) or prior else ", as shipped"),
         prior=fitted.prior,
         prior_is="saved" if saved else "estimated" if prior is None else "given",
         candidates=found.height,
