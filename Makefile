@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PIP := $(BIN)/python -m pip install --quiet
 
-.PHONY: demo test lint
+.PHONY: demo test lint reference picture
 
 demo: .venv/.core
 	$(BIN)/groundswell demo -o out/demo
@@ -16,6 +16,12 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: .venv/.core
+	$(BIN)/python -m scripts.reference
+
+picture: .venv/.dev
+	$(BIN)/python -m scripts.picture
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv

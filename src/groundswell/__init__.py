@@ -9,13 +9,21 @@ if TYPE_CHECKING:
     from groundswell.corpus import ReadOptions, inspect
     from groundswell.jobs.events import EventsResult, LstmOptions, evaluate_events, events
     from groundswell.jobs.ideas import IdeasResult, evaluate_ideas, ideas, train_tagger
-    from groundswell.jobs.sentiment import GruOptions, SentimentResult, evaluate_sentiment, sentiment, train_sentiment
+    from groundswell.jobs.sentiment import (
+        GruOptions,
+        LabelOptions,
+        SentimentResult,
+        evaluate_sentiment,
+        sentiment,
+        train_sentiment,
+    )
 
 __all__ = [
     "EventsResult",
     "GroundswellError",
     "GruOptions",
     "IdeasResult",
+    "LabelOptions",
     "LstmOptions",
     "ReadOptions",
     "SentimentResult",
@@ -35,8 +43,19 @@ _HOMES = {
     "corpus": ("ReadOptions", "inspect"),
     "jobs.events": ("EventsResult", "LstmOptions", "evaluate_events", "events"),
     "jobs.ideas": ("IdeasResult", "evaluate_ideas", "ideas", "train_tagger"),
-    "jobs.sentiment": ("GruOptions", "SentimentResult", "evaluate_sentiment", "sentiment", "train_sentiment"),
+    "jobs.sentiment": (
+        "GruOptions",
+        "LabelOptions",
+        "SentimentResult",
+        "evaluate_sentiment",
+        "sentiment",
+        "train_sentiment",
+    ),
 }
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def __getattr__(name: str) -> Any:

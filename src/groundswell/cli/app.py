@@ -1,18 +1,41 @@
 """The command groups that each job registers its commands on."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-app = typer.Typer(
-    help="Events, sentiment and ideas from dated text: offline, on a laptop, with no labelling.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+from groundswell.cli.help import Command, Group
+
+
+class _Commands(typer.Typer):
+    """A group whose help, and that of its commands, is plain text with an example."""
+
+    def __init__(self, purpose: str, example: str) -> None:
+        # Left as None, these flags would make Typer import Pydantic on its way to a command's help.
+        unset = dict.fromkeys(("help", "install_completion", "show_completion"), False)
+        super().__init__(
+            help=f"{purpose}\n\nExample: {example}",
+            cls=Group,
+            no_args_is_help=True,
+            rich_markup_mode=None,
+            pretty_exceptions_enable=False,
+            context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120, "default_map": unset},
+        )
+
+    def command(self, *args: Any, **kwargs: Any) -> Any:
+        return super().command(*args, cls=Command, **kwargs)
+
+
+app: typer.Typer = _Commands(
+    "Events, sentiment and ideas from dated text: offline, on a laptop, with no labelling.",
+    "groundswell demo",
 )
-train = typer.Typer(help="Train a model on your own data.", no_args_is_help=True)
-evaluate = typer.Typer(help="Measure a model against labelled data.", no_args_is_help=True)
+train: typer.Typer = _Commands(
+    "Train a model on your own data.", "groundswell train sentiment labelled.csv -o my-model"
+)
+evaluate: typer.Typer = _Commands(
+    "Measure a model against labelled data.", "groundswell evaluate sentiment labelled.csv"
+)
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="evaluate")
 

@@ -51,7 +51,7 @@ def events(
 ) -> None:
     """Find the posts that report a real incident, and list who was hit and when.
 
-    Example: groundswell events posts.csv --keyword ddos --seeds seeds.csv -o out
+    Example: groundswell events posts.csv --keyword ddos --seeds seeds.csv -o out/ddos
     """
     from groundswell.jobs.events import LstmOptions, events
 
@@ -89,7 +89,7 @@ def evaluate_events(
 ) -> None:
     """Give the precision-recall curve of a run, and its area.
 
-    Example: groundswell evaluate events out/mentions.csv labels.csv
+    Example: groundswell evaluate events out/ddos/mentions.csv labels.csv
     """
     from groundswell.jobs.events import evaluate_events
 

@@ -58,7 +58,10 @@ def ideas(
     as_published: AsPublished = False,
     read: "ReadOptions",
 ) -> None:
-    """Which methods spread, from which field to which."""
+    """Find which methods spread, from which field to which.
+
+    Example: groundswell ideas scopus.csv -o out/review
+    """
     with console.progress() as progress:
         result = groundswell.ideas(
             papers,
@@ -95,7 +98,10 @@ def evaluate_ideas(
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
     read: "ReadOptions",
 ) -> None:
-    """Precision, recall and F1 of each aspect against labelled papers."""
+    """Give the precision, recall and F1 of each aspect on labelled papers.
+
+    Example: groundswell evaluate ideas papers.csv --phrases phrases.csv
+    """
     from groundswell.jobs import ideas as job
 
     with console.progress() as progress:
@@ -129,7 +135,10 @@ def train_tagger(
     epochs: Annotated[int, typer.Option(metavar="N", help="Passes over the papers.")] = 4,
     read: "ReadOptions",
 ) -> None:
-    """Adapt the aspect tagger to your own labelled papers."""
+    """Adapt the aspect tagger to your own labelled papers.
+
+    Example: groundswell train tagger papers.csv --phrases phrases.csv -o my-tagger
+    """
     from groundswell.jobs import ideas as job
 
     with console.progress() as progress:

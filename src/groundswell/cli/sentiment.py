@@ -62,7 +62,7 @@ def sentiment(
 ) -> None:
     """Find how people feel, about what, and when it changed.
 
-    Example: groundswell sentiment posts.csv --topic Acme --topic Globex -o out
+    Example: groundswell sentiment posts.csv --topic Acme --topic Globex -o out/brands
     """
     from groundswell.jobs.sentiment import sentiment
 
@@ -123,7 +123,9 @@ def train_sentiment(
     *,
     read: "ReadOptions",
 ) -> None:
-    """Fine-tune a model on your labels or, given unlabelled posts too, train the paper's GRU. Run it again to resume.
+    """Fine-tune a model on your labels or, given unlabelled posts too, train the paper's GRU.
+
+    After an interruption, run it again to resume.
 
     Example: groundswell train sentiment labelled.csv -o my-model
     """
