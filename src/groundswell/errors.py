@@ -14,6 +14,18 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise GroundswellError(
-            f'{purpose} needs {error.name}. Install it from the Groundswell folder with: pip install ".[{extra}]"'
-        ) from error
+        raise GroundswellError(f"{purpose} needs {error.name}. Install it {_how_to_install(extra)}") from error
+
+
+def _how_to_install(extra: str) -> str:
+    """Name the source that pip recorded, since one who installed from a wheel or from git has no folder."""
+    import json
+    from importlib.metadata import distribution
+
+    origin = json.loads(distribution("groundswell").read_text("direct_url.json") or "{}")
+    if "dir_info" in origin:
+        return f'from the Groundswell folder with: pip install ".[{extra}]"'
+    source = f" @ {origin['url']}" if origin else ""
+    if control := origin.get("vcs_info"):
+        source = f" @ {control['vcs']}+{origin['url']}@{control['commit_id']}"
+    return f'with: pip install "groundswell[{extra}]{source}"'

@@ -1,5 +1,7 @@
 """All that the command line prints: progress, summaries and errors."""
 
+import errno
+import io
 import os
 import re
 import signal
@@ -12,7 +14,7 @@ import typer
 
 from groundswell.cli.options import Output
 from groundswell.errors import GroundswellError
-from groundswell.progress import Progress, silent
+from groundswell.progress import Progress, silent, stop_if_asked, stopping
 
 if TYPE_CHECKING:
     from groundswell.result import Result
@@ -22,7 +24,14 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 def say(line: str = "", *, aside: bool = False) -> None:
     """Print one line, to standard error if `aside`. Users' text cannot steer the terminal."""
-    typer.echo(_CONTROL.sub(" ", line), err=aside)
+    try:
+        typer.echo(_CONTROL.sub(" ", line), err=aside)
+    except OSError as error:
+        # Python flushes once more on its way out, and must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if aside else sys.stdout).fileno())
+        if error.errno in (errno.EPIPE, errno.EINVAL):  # Windows reports a closed pipe as the second.
+            raise BrokenPipeError(errno.EPIPE, error.strerror) from error
+        raise GroundswellError(f"Cannot print the results ({error.strerror}). Send them somewhere else.") from error
 
 
 @contextmanager
@@ -66,19 +75,35 @@ def save(result: "Result", output: Output) -> None:
         if path.name != name:
             say(f"{output.folder / name} is an input or holds your own work, so it stays. The new one is {path}.")
     say(f"Report: {paths[REPORT]}")
+    tables = [path.name for path in paths.values() if path.suffix == f".{output.format}"]
+    say(f"Next: open it in a browser. The tables are beside it: {', '.join(tables)}.")
 
 
 def counts(by_reason: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {reason}" for reason, count in by_reason.items())
 
 
+def _stop(number: int, _: object) -> None:
+    """Unwind, so that half-written results are cleared away. A second signal ends the process at once."""
+    signal.signal(number, signal.SIG_DFL)
+    stopping.set()
+    raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
+
+
 @contextmanager
 def plain_endings() -> Iterator[None]:
     """End without a traceback on a user's error, an interrupt or a closed pipe."""
-    # As an exit, a polite kill lets half-written results be cleared away.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows a pipe's encoding cannot hold an emoji.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, _stop)
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # As it is for a job started in the background.
+        signal.signal(signal.SIGINT, _stop)
     try:
-        yield
+        try:
+            yield
+        except Exception:
+            stop_if_asked()  # A compiled library can turn an interrupt into an error of its own.
+            raise
     except GroundswellError as error:
         say(str(error), aside=True)
         sys.exit(1)
@@ -88,5 +113,4 @@ def plain_endings() -> Iterator[None]:
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more on its way out.
         sys.exit(1)

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 
 _COUNTS = ("reposts", "with_abstract", "with_references")
+_NEXT = {
+    "posts": 'groundswell sentiment "{file}" -o out, or groundswell events "{file}" --keyword WORD -o out',
+    "papers": 'groundswell ideas "{file}" -o out',
+}
 
 
 @app.command()
@@ -26,7 +30,10 @@ def inspect(
     *,
     read: "ReadOptions",
 ) -> None:
-    """Show how files are understood: their format, columns and counts."""
+    """Show how files are understood: their format, columns and counts.
+
+    Example: groundswell inspect posts.csv
+    """
     for file in files:
         seen = groundswell.inspect(file, read=read)
         for line in [json.dumps({"file": str(file), **seen})] if as_json else _described(file, seen):
@@ -46,4 +53,5 @@ def _described(file: Path, seen: dict[str, Any]) -> list[str]:
         *(f"  {name:<11}{fact}" for name, fact in facts.items() if fact),
         *("  > " + " | ".join(str(value)[:100] for value in row.values() if value) for row in seen["sample"]),
         *(f"  {note}" for note in seen["reading_notes"]),
+        f"  Next: {_NEXT[seen['kind']].format(file=file)}",
     ]
