@@ -60,6 +60,7 @@ def sample_page(name="Acme"):
         title=name,
         subtitle=name,
         notice=name,
+        caveat=name,
         findings=[f"{name} was down."],
         figures=[Figure(name, 4, pl.Series([0, 1, 2, 3])), Figure("Share", name)],
         sections=[Section(name, blocks, intro=name)],

@@ -130,6 +130,22 @@ def test_the_page_fits_a_phone_and_prints_without_controls(show, sample):
     assert (tab.locator("svg:visible").count(), tab.locator(".action:visible").count()) == (5, 0)
 
 
+def test_the_footer_folds_away_all_but_what_was_read_and_the_model(show, sample):
+    page = sample()
+    tab = show(replace(page, run=page.run | {"options": {"keywords": ["ddos"]}}))
+    assert tab.locator("dt:visible").all_text_contents() == ["Read", "Skipped", "Model"]
+    tab.press("summary", "Enter")
+    assert tab.locator("dd:visible").last.text_content() == "keywords: ddos"
+
+
+def test_bars_share_their_decimals_and_huddled_points_get_the_whole_chart(show, sample):
+    data = pl.DataFrame({"label": ["a", "b"], "x": [0.80, 0.90], "value": [0.813, 0.9]})
+    blocks = [Bars("Bars", data, percent=True), Scatter("Points", data, percent=True)]
+    tab = show(replace(sample(), sections=[Section("All", blocks)]))
+    assert {"81.3%", "90.0%"} <= set(block(tab, 0).locator("text").all_text_contents())
+    assert "0%" not in block(tab, 1).locator("text").all_text_contents()
+
+
 def test_thin_data_draws_without_a_fault(show, sample):
     one = pl.DataFrame({"period": datetime(2024, 1, 1, 5), "label": "a", "row": "a", "column": "a", "x": 0, "value": 0})
     frames = [one, one.clear(), one.with_columns(value=None), one.with_columns(label=None, x=None, low=float("nan"))]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from groundswell.report.cells import (
@@ -40,16 +39,15 @@ class Evidence:
 def gather(texts: Texts, marks: Sequence[pl.Series]) -> Evidence:
     """`marks` has one series for each block, with a list of row numbers for each of its rows."""
     links = pl.concat([_links(lists, block) for block, lists in enumerate(marks)])
-    if (links["row"] >= texts.frame.height).any():
+    if isinstance(texts.frame, pl.DataFrame) and (links["row"] >= texts.frame.height).any():
         raise ValueError("Evidence names a row that is not among the page's texts.")
     wanted = _by_priority(links)["row"].unique(maintain_order=True).head(_MOST_TEXTS)
     rows = _text_rows(texts, wanted)
     rows = rows.filter(running_bytes(rows) <= TEXT_BYTES)
 
     # A mark also shows those of its texts that are in the page for another mark's sake.
-    slots = np.full(texts.frame.height, -1, dtype=np.int32)
-    slots[wanted.head(rows.len()).to_numpy()] = np.arange(rows.len())
-    shown = _by_priority(links.with_columns(slot=slots[links["row"].to_numpy()]).filter(pl.col("slot") >= 0))
+    slots = wanted.head(rows.len()).to_frame().with_row_index("slot")
+    shown = _by_priority(links.join(slots, "row", maintain_order="left"))
     shown = shown.head(_MOST_LINKS).group_by("block", "mark", maintain_order=True).agg("slot")
     lists: list[list[list[int]]] = [[[] for _ in range(block.len())] for block in marks]
     for block, mark, opened in shown.iter_rows():
@@ -82,11 +80,12 @@ def _by_priority(links: pl.DataFrame) -> pl.DataFrame:
 
 def _text_rows(texts: Texts, wanted: pl.Series) -> pl.Series:
     """Each as [text, title, date, link, spans, details...]."""
+    frame = texts.frame[wanted] if isinstance(texts.frame, pl.DataFrame) else texts.frame(wanted)
 
     def column(name: str) -> pl.Series:
-        if name not in texts.frame:
+        if name not in frame:
             return pl.repeat(None, wanted.len(), dtype=pl.String, eager=True).alias(name)
-        return texts.frame[name].gather(wanted)
+        return frame[name]
 
     text = pl.col("text").cast(pl.String)
     spent = text.str.len_bytes().fill_null(0).clip(upper_bound=_LONGEST).cum_sum()
@@ -99,7 +98,7 @@ def _text_rows(texts: Texts, wanted: pl.Series) -> pl.Series:
             plain(column("date")).cast(pl.String),
             plain(column("url"), 2_000),
             _spans(texts.spans, cut.select("row", "limit")),
-            *(plain(texts.frame[name].gather(wanted), 200) for name in texts.details),
+            *(plain(frame[name], 200) for name in texts.details),
         ]
     )
 

@@ -6,6 +6,9 @@ from typing import Any
 
 from groundswell.report.cells import heading
 
+MAIN_FACTS = ("Read", "Skipped", "Notes", "Model", "Method")
+"""The headings that every reader sees. The rest are folded away."""
+
 _LAST = ("options", "versions")
 _SHOWN_ALREADY = ("job", "notice", "inputs", "read", "skipped", "unreadable", "reading_notes", "model")
 _MOST_ITEMS = 20
@@ -34,7 +37,8 @@ def _without_folders(line: str, run: Mapping[str, Any]) -> str:
 
 def _in_words(value: object, nested: bool = False) -> str:
     if isinstance(value, Mapping):
-        parts = {str(name).replace("_", " "): _in_words(part, nested=True) for name, part in value.items()}
+        switched_on = [(name, part) for name, part in value.items() if part is not False]
+        parts = {str(name).replace("_", " "): _in_words(part, nested=True) for name, part in switched_on}
         line = _listed([f"{name}: {part}" for name, part in parts.items() if part], "; ")
         return f"({line})" if nested and line else line
     if isinstance(value, list | tuple):
@@ -42,7 +46,7 @@ def _in_words(value: object, nested: bool = False) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int):
-        return f"{value:,}" if abs(value) >= 10_000 else str(value)  # A year takes no comma.
+        return str(value) if 1800 <= value <= 2100 else f"{value:,}"  # A year takes no comma.
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 1_000 else f"{value:.3g}"
     path = PurePath(str(value))

@@ -10,7 +10,7 @@ from jinja2 import Environment, StrictUndefined
 from groundswell.report.blocks import pack
 from groundswell.report.cells import json_array, json_object, json_value
 from groundswell.report.evidence import gather
-from groundswell.report.footer import footer
+from groundswell.report.footer import MAIN_FACTS, footer
 from groundswell.report.page import Page, Texts
 
 _SCRIPTS = (
@@ -31,6 +31,7 @@ def render(page: Page) -> str:
     packed = pack([block for section in page.sections for block in section.blocks])
     behind_figures = [pl.Series([]) if figure.evidence is None else figure.evidence for figure in page.figures]
     figure_lists = pl.Series([rows.cast(pl.UInt32) for rows in behind_figures], dtype=pl.List(pl.UInt32))
+    totals = [it.evidence_total or rows.len() for it, rows in zip(page.figures, behind_figures, strict=True)]
     texts = page.texts or Texts(pl.DataFrame(schema={"text": pl.String}))
     evidence = gather(texts, [figure_lists, *(one.rows["evidence"] for one in packed)])
     notices = [notice for notice in (page.run.get("notice"), page.notice) if notice]
@@ -38,7 +39,7 @@ def render(page: Page) -> str:
         colours=json_value(dict(page.colours)),
         notices=json_value(notices),
         texts=evidence.texts,
-        figures=json_object(totals=json_value([rows.len() for rows in behind_figures]), evidence=evidence.lists[0]),
+        figures=json_object(totals=json_value(totals), evidence=evidence.lists[0]),
         blocks=json_array(
             json_object(settings=json_value(one.settings), rows=json_array(one.rows["json"].to_list()), evidence=lists)
             for one, lists in zip(packed, evidence.lists[1:], strict=True)
@@ -55,6 +56,7 @@ def render(page: Page) -> str:
         page=page,
         notices=notices,
         footer=footer(page.run, texts.noun),
+        main_facts=MAIN_FACTS,
         policy=policy,
         data=data,
         script=script,

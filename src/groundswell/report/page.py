@@ -13,7 +13,7 @@ Order matters. Series, picks, bars and rows appear in the order in which they fi
 the page loses its last ones (and says so). Put the most important first, in an order that is the same on every run.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
@@ -27,8 +27,11 @@ Colour = Literal["blue", "orange", "green", "purple", "sky", "red", "yellow", "g
 class Texts:
     """The posts or papers that `evidence` lists point into. Pass them all; only those shown reach the page."""
 
-    frame: pl.DataFrame
-    """`text`, and optionally `title`, `date` (a date, a time or a year) and `url`."""
+    frame: pl.DataFrame | Callable[[pl.Series], pl.DataFrame]
+    """`text`, and optionally `title`, `date` (a date, a time or a year) and `url`.
+
+    Where they are too many to hold: a function that fetches the rows with the given numbers.
+    """
     _: KW_ONLY
     details: Sequence[str] = ()
     """Further columns of `frame` to show with each text, such as `author` or `score`."""
@@ -119,6 +122,8 @@ class Figure:
     value: int | str
     evidence: pl.Series | None = None
     """Row numbers in `Texts.frame`, best first."""
+    evidence_total: int | None = None
+    """How many there are, if `evidence` had to be cut."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,5 +139,7 @@ class Page:
     figures: Sequence[Figure] = ()
     colours: Mapping[str, Colour] = field(default_factory=dict)
     """Colours for series and span kinds by name, throughout the page. Others are chosen in order."""
+    caveat: str = ""
+    """What a reader who was sent the page should know before acting on the findings."""
     notice: str = ""
     """A warning above everything else, such as that the data is invented."""

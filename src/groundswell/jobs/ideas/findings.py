@@ -57,9 +57,12 @@ def _about_influence(analysis: Analysis) -> Iterable[str]:
     through = _listed(carried["canonical"])
     yield f"The strongest link runs from “{names[source]}” to “{names[target]}”, through {through}."
     if correlations := analysis.facts["rank_correlation_between_seeds"]:
+        verdict = "The leader stays first"
+        if leader["worst_rank"] > 1:
+            verdict = f"Treat this ranking with care: the leader falls as low as rank {leader['worst_rank']}"
         yield (
-            f"Across {len(correlations) + 1} LDA seeds the leader's lowest rank is {leader['worst_rank']}, "
-            f"and the lowest correlation with this ranking is {min(correlations):.2f}."
+            f"{verdict} when the communities are drawn afresh "
+            f"({len(correlations) + 1} LDA seeds; lowest rank correlation {min(correlations):.2f})."
         )
 
 

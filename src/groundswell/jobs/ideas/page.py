@@ -19,7 +19,7 @@ def ideas_page(analysis: Analysis, texts: pl.DataFrame, patterns: pl.DataFrame |
     mentions = by_aspect(analysis.roles).sort("year", "row", descending=True, nulls_last=True)
     sections = [
         Section(
-            "Ideas",
+            "What the papers study and use",
             [_top_phrases(mentions), _over_time(mentions, years), _movers(analysis, mentions)],
             "A paper's focus is its main contribution, a technique is a method or tool that it uses, "
             "and its domain is what it is applied to. One phrase can be several of these.",
@@ -35,6 +35,7 @@ def ideas_page(analysis: Analysis, texts: pl.DataFrame, patterns: pl.DataFrame |
         title="Ideas",
         subtitle=" to ".join(map(str, dict.fromkeys([*years.head(1), *years.tail(1)]))),
         findings=findings(analysis),
+        caveat="A model took the phrases from titles and abstracts. Influence is measured among these papers alone.",
         figures=[
             Figure("Papers", texts.height, pl.int_range(texts.height, eager=True)),
             Figure("Distinct phrases", analysis.ideas.height),

@@ -56,7 +56,8 @@ const percent = (share) => `${Math.abs(share) >= 0.01 ? +(100 * share).toFixed(1
 /** How to write a column's values. Numbers in one column get the same decimals, so that they line up. */
 function columnWriter(style, values) {
   const largest = most(values.map((value) => Math.abs(value))) * (style === "percent" ? 100 : 1);
-  const wanted = largest > 0 ? Math.max(0, Math.min(8, 2 - Math.floor(Math.log10(largest)))) : 0;
+  const areTenths = style === "decimal" && values.every((value) => value === null || +value.toFixed(1) === value);
+  const wanted = largest > 0 ? Math.max(0, Math.min(areTenths ? 1 : 8, 2 - Math.floor(Math.log10(largest)))) : 0;
   const decimals = style === "percent" ? Math.max(1, wanted - 1) : largest >= 0.1 ? Math.min(2, wanted) : wanted;
   const fixed = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
   const write = { count: whole, decimal: formatter(fixed), percent: formatter({ style: "percent", ...fixed }) }[style] ?? String;

@@ -1,5 +1,7 @@
 // Ranked bars, the heat map and the scatter plot.
 
+const styleOf = (settings, values) => (settings.percent ? "percent" : values.every(Number.isInteger) ? "count" : "decimal");
+
 function drawBars(plot) {
   if (plot.series.length > 1) plot.legend(false);
   const parts = plot.stacked((row) => row.label);
@@ -10,7 +12,8 @@ function drawBars(plot) {
   const pitch = narrow ? 38 : 26;
   const left = narrow ? 2 : Math.min(0.38 * plot.width, most(labels.map((label) => textWidth(label ?? ""))) + 14);
   const reach = [0, ...parts.flatMap(({ row, to }) => [to, row.low ?? 0, row.high ?? 0])];
-  const room = most(reach.map((value) => textWidth(plot.format(value)))) + 12;
+  const write = columnWriter(styleOf(plot.settings, parts.map(({ row }) => row.value)), reach);
+  const room = most(reach.map((value) => textWidth(write(value)))) + 12;
   const x = linear(least(reach), most(reach), left + (least(reach) < 0 ? room : 0), plot.width - room);
   const middle = (label) => plot.top + (lines.get(label) + 1) * pitch - 13;
 
@@ -18,13 +21,14 @@ function drawBars(plot) {
     row, heading: row.label, column: level, line: lines.get(row.label),
     x: Math.min(x(from), x(to)), y: middle(row.label) - 8, width: Math.abs(x(to) - x(from)), height: 16,
   }));
-  plot.fillTargets();
+  // Pale bars let an interval's line show through them.
+  plot.fillTargets(plot.rows.some((row) => row.low != null) ? 0.45 : 1);
   for (const [label, stack] of groupBy(parts, ({ row }) => row.label)) {
     const y = middle(label);
     if (narrow) plot.text(shortened(label ?? "", plot.width), 2, y - 17, "start", { fill: INK });
     else plot.text(shortened(label ?? "", left - 10), left - 8, y, "end", { fill: INK });
     for (const { row, from, to } of stack.length > 1 ? stack : []) {
-      const text = plot.format(row.value);
+      const text = plot.settings.percent ? `${Math.round(100 * row.value)}%` : write(row.value);
       const fill = plot.colours.get(row.series) === PALETTE.blue ? "#fff" : "#000";
       if (textWidth(text) + 6 < Math.abs(x(to) - x(from))) plot.text(text, x((from + to) / 2), y, "middle", { fill });
     }
@@ -36,9 +40,9 @@ function drawBars(plot) {
     const ends = stack.map((part) => x(part.to));
     if (plot.settings.percent && stack.length > 1 && Math.abs(total - 1) < 0.001) continue; // "100%" says nothing.
     // At the end of an interval's line, a number would be taken for its upper bound.
-    if (ranged.length) plot.text(plot.format(total), plot.width, y, "end");
-    else if (total < 0) plot.text(plot.format(total), least(ends) - 6, y, "end");
-    else plot.text(plot.format(total), most(ends) + 6, y);
+    if (ranged.length) plot.text(write(total), plot.width, y, "end");
+    else if (total < 0) plot.text(write(total), least(ends) - 6, y, "end");
+    else plot.text(write(total), most(ends) + 6, y);
   }
   plot.bottom = plot.top + labels.length * pitch;
   if (!narrow) plot.rule([[x(0), plot.top], [x(0), plot.bottom]], SOFT);
@@ -92,8 +96,8 @@ function drawMatrix(plot) {
 
   const known = rows.filter((row) => row.value !== null);
   const largest = most(known.map((row) => Math.abs(row.value))) || 1;
-  const style = settings.percent ? "percent" : known.every((row) => Number.isInteger(row.value)) ? "count" : "decimal";
-  const brief = columnWriter(style, [largest]);
+  const values = known.map((row) => row.value);
+  const brief = columnWriter(styleOf(settings, values), values);
   const isWritten = (row) => /^[^<]*[1-9]/.test(brief(row.value)); // Not zero, nor too small for these decimals.
   const valuesFit = known.filter(isWritten).every((row) => textWidth(brief(row.value)) < width - 4);
   for (const row of known) {
@@ -123,14 +127,16 @@ function drawScatter(plot) {
   const { settings } = plot;
   const rows = plot.rows.filter((row) => row.x !== null && row.value !== null);
   const [xs, ys] = [rows.map((row) => row.x), rows.map((row) => row.value)];
+  // Points that huddle far from zero get the whole chart, so that their labels fit.
+  const origin = (values) => (values.length && least(values) > 0.4 * most(values) ? 0.9 * least(values) : 0);
   plot.legend(true);
-  const y = plot.valueAxis(ys, plot.width < 500 ? 260 : 340, 6);
-  const ticks = roundTicks(xs, Math.max(2, plot.width / 110), settings.percent);
+  const y = plot.valueAxis(ys, plot.width < 500 ? 260 : 340, 6, origin(ys));
+  const ticks = roundTicks(xs, Math.max(2, plot.width / 110), settings.percent, origin(xs));
   const x = linear(ticks[0], ticks.at(-1), plot.left + 6, plot.width - 10);
   plot.bottomAxis(ticks.map((tick) => [x(tick), plot.format(tick)]), settings.x_label);
   if (settings.diagonal) {
     const ends = [Math.max(ticks[0], plot.ticks[0]), Math.min(ticks.at(-1), plot.ticks.at(-1))];
-    plot.rule(ends.map((end) => [x(end), y(end)]), SOFT, { "stroke-dasharray": "4 4" });
+    if (ends[0] < ends[1]) plot.rule(ends.map((end) => [x(end), y(end)]), SOFT, { "stroke-dasharray": "4 4" });
   }
   plot.targets = rows.map((row, place) => ({
     row, heading: row.label, also: `${settings.x_label || "x"}: ${plot.format(row.x)}`,
@@ -142,7 +148,7 @@ function drawScatter(plot) {
   }
   plot.taken = plot.targets.map((point) => ({ x: point.x - 3, y: point.y, width: 6, reach: 9 }));
   for (const point of plot.targets.slice(0, 60)) {
-    const text = shortened(point.heading ?? "", Math.min(220, plot.width / 2));
+    const text = shortened(point.heading ?? "", Math.min(320, plot.width / 2));
     const width = textWidth(text);
     const spots = [[9, 0], [-9 - width, 0], [-width / 2, -15], [6, -13], [-6 - width, -13], [-width / 2, 15]];
     const inside = spots.map(([dx, dy]) => [point.x + dx, point.y + dy]).filter(([left]) => left > plot.left);

@@ -65,7 +65,10 @@ function mount(article, { settings, rows: packed, evidence }) {
     settings.columns.forEach((name, column) => (row[name] = cells[column]));
     return row;
   });
-  if (!rows.length) return article.append(html("p", { class: "remark" }, settings.cut || settings.empty));
+  if (!rows.length) {
+    article.querySelector(".caption")?.remove(); // It explains how to read what is not there.
+    return article.append(html("p", { class: "remark" }, settings.cut || settings.empty));
+  }
   const controls = html("div", { class: "controls" });
   const view = (settings.kind === "table" ? tableView : chartView)(settings, controls, rows);
   const groups = groupBy(rows, (row) => row.pick);
@@ -82,6 +85,8 @@ document.querySelectorAll(".figure").forEach((figure, place) => {
   const [value, label] = [...figure.children].map((part) => part.textContent);
   if (row.total) figure.addEventListener("click", () => openEvidence(`${label}: ${value}`, [], row));
 });
+
+addEventListener("beforeprint", () => (document.querySelector("footer details").open = true));
 
 // Buttons, not links: inside a notebook's frame, a link to "#section" would leave the report.
 for (const button of document.querySelectorAll("nav button")) {

@@ -28,11 +28,11 @@ function symbol(kind, x, y, r) {
 
 const linear = (low, high, from, to) => (value) => from + ((value - low) / (high - low || 1)) * (to - from);
 
-/** Round values that cover zero and all of `values`, in about `count` steps. */
-function roundTicks(values, count, areShares) {
+/** Round values that cover `origin` and all of `values`, in about `count` steps. */
+function roundTicks(values, count, areShares, origin = 0) {
   const known = values.filter((value) => value != null);
   // Shares that were rounded may add up to a hair over 1.
-  const [low, high] = [Math.min(0, least(known)) * 0.9999, Math.max(0, most(known)) * 0.9999];
+  const [low, high] = [Math.min(origin, least(known)) * 0.9999, Math.max(origin, most(known)) * 0.9999];
   const rough = Math.max((high - low || 1) / count, !areShares && known.every(Number.isInteger) ? 1 : 0);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough * 0.999);
@@ -100,13 +100,13 @@ class Plot {
   }
 
   /** Draw the upright axis with its grid, set `ticks`, `left` and `bottom`, and return its scale. */
-  valueAxis(values, height, headroom = 0) {
+  valueAxis(values, height, headroom = 0, origin = 0) {
     if (this.settings.value_label) {
       this.text(shortened(this.settings.value_label, this.width), 0, this.top + 6);
       this.top += 22;
     }
     this.top += 8 + headroom;
-    const ticks = (this.ticks = roundTicks(values, 6, this.settings.percent));
+    const ticks = (this.ticks = roundTicks(values, 6, this.settings.percent, origin));
     this.left = most(ticks.map((tick) => textWidth(this.format(tick)))) + 10;
     this.bottom = this.top + height;
     const y = linear(ticks[0], ticks.at(-1), this.bottom, this.top);
@@ -142,10 +142,10 @@ class Plot {
   }
 
   /** Fill the targets' boxes, with one path a series: thousands of elements would be slow. */
-  fillTargets() {
+  fillTargets(opacity = 1) {
     for (const [name, boxes] of groupBy(this.targets, (target) => target.row.series)) {
       const outline = boxes.map((box) => rectangle(box.x, box.y, box.width, box.height)).join("");
-      this.path(outline, { fill: this.colours.get(name) });
+      this.path(outline, { fill: this.colours.get(name), "fill-opacity": opacity });
     }
   }
 }

@@ -75,11 +75,12 @@ function tableView(settings, controls, allRows) {
   const body = html("tbody");
   const table = html("table", { "aria-label": settings.title }, html("thead", {}, html("tr", {}, headings)), body);
   const status = html("span", { role: "status" });
+  const hint = allRows.some((row) => row.total) && html("span", { class: "hint" }, `Click a row to read its ${noun}.`);
   const more = action("Show more", () => refresh(shown + MORE_ROWS));
   addEventListener("resize", fit);
   if (allRows.length > 5) controls.append(search);
   return {
-    nodes: [html("div", { class: "scroll" }, table), html("div", { class: "under" }, status, more)],
+    nodes: [html("div", { class: "scroll" }, table), html("div", { class: "under" }, status, hint, more)],
     show(picked) {
       rows = picked;
       refresh();

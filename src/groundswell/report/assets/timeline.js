@@ -19,7 +19,7 @@ function timeTicks(low, high, unit, count) {
     return multiples(step, low, high).map((year) => [year, `${year}`]);
   }
   const rough = (high - low) / count;
-  const lengths = { hour: [1, 3, 6, 12, 24, 48, 168, 336], day: [24, 48, 168, 336], month: [], quarter: [] }[unit];
+  const lengths = { hour: [1, 3, 6, 12, 24, 48, 168, 336], day: [24, 48, 72, 168, 336], month: [], quarter: [] }[unit];
   const hours = lengths.find((length) => length * HOUR >= rough);
   if (hours) {
     const monday = 4 * DAY;
