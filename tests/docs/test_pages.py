@@ -1,0 +1,58 @@
+"""The manual agrees with the code, and leads to all of itself."""
+
+import re
+from itertools import pairwise
+from urllib.parse import unquote, urlsplit
+
+import pytest
+
+from scripts import reference
+from tests.docs.pages import PAGES, ROOT, inline, page_id, tokens
+
+
+def links(page):
+    """The file and the heading of each link and picture within the project."""
+    addresses = [it.attrs["href"] for it in inline(page, "link_open")] + [
+        it.attrs["src"] for it in inline(page, "image")
+    ]
+    local = [address for address in map(urlsplit, addresses) if not address.scheme]
+    return [((page.parent / unquote(it.path)).resolve() if it.path else page, it.fragment) for it in local]
+
+
+def anchors(page):
+    headings = [text.content for opening, text in pairwise(tokens(page)) if opening.type == "heading_open"]
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_the_references_are_what_the_code_says():
+    for path, text in reference.pages().items():
+        assert path.read_text(encoding="utf-8") == text, "Run `make reference`."
+
+
+@pytest.mark.parametrize("page", PAGES, ids=page_id)
+def test_links_lead_somewhere(page):
+    for target, heading in links(page):
+        assert target.exists()
+        assert not heading or heading in anchors(target)
+
+
+def test_every_page_can_be_reached_from_the_readme():
+    reached = [ROOT / "README.md"]
+    for page in reached:
+        reached += {target for target, _ in links(page) if target.suffix == ".md"} - set(reached)
+    assert set(PAGES) - set(reached) == set()
+
+
+def test_every_shipped_model_has_a_card_in_the_index():
+    cards = {model.parent / "CARD.md" for model in ROOT.glob("src/groundswell/weights/*/model.json")}
+    assert cards == {target for target, _ in links(ROOT / "docs" / "models.md") if target.name == "CARD.md"}
+
+
+def test_the_guides_name_only_options_that_exist():
+    known = set(re.findall(r"--[\w-]+", (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")))
+    guides = [page for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")) if page.name != "architecture.md"]
+    for page in guides:
+        spans = [
+            span.content for span in inline(page, "code_inline") if span.content.startswith(("--", "groundswell "))
+        ]
+        assert set(re.findall(r"--[\w-]+", " ".join(spans))) <= known, page.name
