@@ -108,7 +108,8 @@ def _parameters(function: ast.FunctionDef) -> list[str]:
         ast.unparse(name) + (f" = {ast.unparse(default)}" if default else "")
         for name, default in [*positional, *zip(given.kwonlyargs, given.kw_defaults, strict=True)]
     ]
-    return written[: len(positional)] + ["*"] * bool(given.kwonlyargs) + written[len(positional) :]
+    star = [f"*{ast.unparse(given.vararg)}"] if given.vararg else ["*"] * bool(given.kwonlyargs)
+    return written[: len(positional)] + star + written[len(positional) :]
 
 
 def _signature(function: ast.FunctionDef) -> str:

@@ -4,10 +4,12 @@ A block that cannot run says so in its first line: `# Not run by the tests: it n
 must still exist, as must whatever a line that installs, builds or measures names.
 """
 
+import _thread
 import os
 import re
 import subprocess
 import sys
+import threading
 import tomllib
 from itertools import pairwise, takewhile
 from pathlib import Path
@@ -58,7 +60,8 @@ def check_options(words):
 
 def run(line, words):
     if words[0] == "groundswell" and not NEEDS_A_SHELL.search(" ".join(words)):
-        done = CliRunner().invoke(app, words[1:], prog_name="groundswell", catch_exceptions=False)
+        ending = ["--once"] if words[1] == "watch" else []  # It would follow a file for ever.
+        done = CliRunner().invoke(app, words[1:] + ending, prog_name="groundswell", catch_exceptions=False)
         assert done.exit_code == 0, done.output
     else:
         programs = {word for before, word in pairwise(["|", *words]) if before in ("|", "&&", ";")}
@@ -88,7 +91,11 @@ def run_page(page):
 def test_the_examples_run(page, tmp_path, monkeypatch):
     write_inputs(tmp_path, page)
     monkeypatch.chdir(tmp_path)
-    run_page(page)
+    (limit := threading.Timer(300, _thread.interrupt_main)).start()  # An endless example must not hang the tests.
+    try:
+        run_page(page)
+    finally:
+        limit.cancel()
 
 
 @pytest.mark.parametrize(

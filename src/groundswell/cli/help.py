@@ -70,7 +70,8 @@ def _meaning(parameter: Any) -> str:
     if default is True:
         default = "on"
     is_unset = default is None or default is False or default == ""
-    return str(parameter.help or "") + ("" if is_unset else f" Default: {default}.")
+    from_environment = f" Or set {parameter.envvar}." if parameter.envvar else ""
+    return str(parameter.help or "") + from_environment + ("" if is_unset else f" Default: {default}.")
 
 
 def _write(command: Any, context: Any, page: Any) -> None:
