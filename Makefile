@@ -31,6 +31,6 @@ picture: .venv/.dev
 	touch $@
 
 .venv/.dev: pyproject.toml .venv/.core
-	$(PIP) --editable ".[train,syntax,dev]" torch==2.13.0
+	$(PIP) --editable ".[train,syntax,cluster,dev]" torch==2.13.0
 	$(BIN)/python scripts/install_pipeline.py
 	touch $@

@@ -13,15 +13,17 @@ from typing import Any
 import polars as pl
 
 from groundswell import report
-from groundswell.corpus import Corpus, write_table
+from groundswell.corpus import write_table
+from groundswell.corpus.corpus import Account
 from groundswell.corpus.output_folder import paths_in, publish
-from groundswell.corpus.writing import check_format
+from groundswell.corpus.writing import Batches, check_format
+from groundswell.progress import Progress, silent
 
 REPORT = "report.html"
 _PACKAGES = ("groundswell", "polars", "numpy", "onnxruntime")
 
 
-def run_record(job: str, corpus: Corpus, options: Mapping[str, Any], **facts: Any) -> dict[str, Any]:
+def run_record(job: str, corpus: Account, options: Mapping[str, Any], **facts: Any) -> dict[str, Any]:
     """The content of run.json. Put every file that the job read in `options`: saving never replaces those."""
     versions = {"python": platform.python_version(), **{package: version(package) for package in _PACKAGES}}
     record = {"job": job, **corpus.account(), "options": dict(options), **facts, "versions": versions}
@@ -48,6 +50,10 @@ class Result(ABC):
     def tables(self) -> dict[str, pl.DataFrame]:
         """The tables to write, by name."""
 
+    def tables_to_write(self) -> Mapping[str, pl.DataFrame | Batches]:
+        """The same, but a table that may not fit in memory comes in batches."""
+        return self.tables()
+
     @abstractmethod
     def page(self) -> report.Page:
         """What the report shows."""
@@ -63,7 +69,9 @@ class Result(ABC):
         """Write the tables, report.html and run.json, and return the report's path."""
         return self.save_files(folder, format=format)[REPORT]
 
-    def save_files(self, folder: str | Path, *, format: str = "csv", keep: Collection[Path] = ()) -> dict[str, Path]:
+    def save_files(
+        self, folder: str | Path, *, format: str = "csv", keep: Collection[Path] = (), progress: Progress = silent
+    ) -> dict[str, Path]:
         """Save, and return where each file went.
 
         Earlier results are replaced. Inputs, paths in `keep`, and files that were changed or are not ours all stay, and
@@ -73,9 +81,10 @@ class Result(ABC):
         folder = Path(folder).expanduser()
 
         def write(aside: Path) -> None:
-            for name, table in self.tables().items():
-                write_table(table, aside / f"{name}.{format}")
-            (aside / REPORT).write_text(report.render(self.page()), encoding="utf-8")
+            for name, table in self.tables_to_write().items():
+                write_table(table, aside / f"{name}.{format}", progress)
+            progress("Writing the report", 0, 0)
+            (aside / REPORT).write_text(report.render(self.page()), encoding="utf-8", newline="\n")
             self.write_extras(aside)
 
         inputs = [*keep, *paths_in([[entry["name"] for entry in self.run["inputs"]], self.run["options"]])]

@@ -63,8 +63,7 @@ def save(result: "Result", output: Output) -> None:
     from groundswell.result import REPORT
 
     with progress() as show:
-        show("Writing", 0, 0)
-        paths = result.save_files(output.folder, format=output.format, keep=output.keep)
+        paths = result.save_files(output.folder, format=output.format, keep=output.keep, progress=show)
     for note in result.run["reading_notes"]:
         say(note, aside=True)
     if skipped := result.run["skipped"]:

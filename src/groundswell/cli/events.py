@@ -73,6 +73,8 @@ def events(
             lstm=None if lstm == LstmOptions() else lstm,
             model=model,
             read=read,
+            cluster=output.cluster,
+            parts=output.parts,
             progress=progress,
         )
     console.save(result, output)

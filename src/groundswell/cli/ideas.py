@@ -78,6 +78,8 @@ def ideas(
             rounds=rounds,
             as_published=as_published,
             read=read,
+            cluster=output.cluster,
+            parts=output.parts,
             progress=progress,
         )
     console.save(result, output)

@@ -7,8 +7,8 @@
             result = groundswell.job(posts, read=read, progress=progress)
         console.save(result, output)
 
-A parameter called `output` stands for -o and --format, and one called `read` for the reading options. Import
-ReadOptions only under TYPE_CHECKING, so that --help stays quick.
+A parameter called `output` stands for -o, --format, --cluster and --parts, and one called `read` for the reading
+options. Import ReadOptions only under TYPE_CHECKING, so that --help stays quick.
 """
 
 import functools
@@ -19,6 +19,8 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
+
+import groundswell
 
 Posts = Annotated[
     list[Path], typer.Argument(metavar="POSTS...", help="Files or folders of posts; - is standard input.")
@@ -37,6 +39,8 @@ class Output:
     format: str = "csv"
     keep: tuple[Path, ...] = ()
     """The paths that the command was given, which saving must leave alone."""
+    cluster: str | None = None
+    parts: Path | None = None
 
 
 def _option(name: str, kind: Any, default: Any, *flags: str, **settings: Any) -> inspect.Parameter:
@@ -52,10 +56,28 @@ def _column(role: str, holds: str) -> inspect.Parameter:
     return _reading(f"{role}_column", f"The column that holds {holds}.", metavar="COL")
 
 
+def _large(name: str, kind: Any, metavar: str, help: str) -> inspect.Parameter:
+    return _option(name, kind, None, f"--{name}", metavar=metavar, help=help, rich_help_panel="Large inputs")
+
+
 _OUTPUT = [
     _option("output", Path, inspect.Parameter.empty, "-o", "--output", metavar="DIR", help="The folder for results."),
     _option("format", Literal["csv", "parquet", "jsonl", "xlsx"], "csv", "--format", help="The format of the tables."),
+    _large("cluster", str | None, "ADDRESS", "Spread the work over the Dask scheduler at this address."),
+    _large(
+        "parts",
+        Path | None,
+        "DIR",
+        "Keep the run's parts here, so that the same command resumes. With --cluster, the default is inside -o.",
+    ),
 ]
+_DEVICE = _option(
+    "device",
+    Literal["auto", "cpu", "cuda"],
+    "auto",
+    "--device",
+    help="Where networks run. auto trains on a GPU if there is one, and scores on the processor.",
+)
 _READING = {
     "posts": [
         _column("text", "the text"),
@@ -86,13 +108,16 @@ def shared_options(*kinds: Literal["posts", "papers"]) -> Callable[[Command], Co
         declared = inspect.signature(command).parameters
         parameters = [it.replace(kind=it.KEYWORD_ONLY) for it in declared.values() if it.name not in ("output", "read")]
         parameters += (_OUTPUT if "output" in declared else []) + (reading if "read" in declared else [])
+        parameters += [_DEVICE] if kinds else []
 
         @functools.wraps(command)
         def run(**given: Any) -> None:
             from groundswell.corpus import ReadOptions
 
+            if (device := given.pop("device", "auto")) != "auto":
+                groundswell.use_device(device)
             if "output" in declared:
-                given["output"] = _checked_output(given.pop("output"), given.pop("format"), given)
+                given["output"] = _checked_output(given, **{option.name: given.pop(option.name) for option in _OUTPUT})
             if "read" in declared:
                 given["read"] = ReadOptions(**{option.name: given.pop(option.name) for option in reading})
             command(**given)
@@ -104,8 +129,11 @@ def shared_options(*kinds: Literal["posts", "papers"]) -> Callable[[Command], Co
     return decorate
 
 
-def _checked_output(folder: Path, format: str, arguments: dict[str, Any]) -> Output:
-    from groundswell.corpus.output_folder import check_folder, paths_in
+def _checked_output(
+    arguments: dict[str, Any], output: Path, format: str, cluster: str | None, parts: Path | None
+) -> Output:
+    from groundswell.corpus.output_folder import PARTS, check_folder, paths_in
 
-    check_folder(folder)
-    return Output(folder, format, tuple(paths_in(arguments)))
+    check_folder(output)
+    parts = output / PARTS if parts is None and cluster is not None else parts
+    return Output(output, format, tuple(paths_in(arguments)), cluster, parts)

@@ -78,6 +78,8 @@ def sentiment(
             shares=shares,
             any_language=any_language,
             read=read,
+            cluster=output.cluster,
+            parts=output.parts,
             progress=progress,
         )
     console.save(result, output)

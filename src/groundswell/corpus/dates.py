@@ -33,6 +33,15 @@ _CLOCK = (
 )
 _FILLER = r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of|the)\b|\(.*\)|\[.*\]"
 _PARTS = r"^\W*(?<a>\d+|[a-z]+)\W*(?<b>\d+|[a-z]+)(?:\W*(?<c>\d+))?\W*$"
+_NUMBER = r"^[0-9]+(?:[.,][0-9]+)?(?:[eE]\+?[0-9]+)?$"
+_A, _B, _C = (pl.col(part).cast(pl.Int32, strict=False) for part in "abc")
+_ALL_NUMBERS = (_A < 100) & _B.is_not_null() & _C.is_not_null()
+_SIGNS = {
+    "year last": _C > 31,
+    "day first": _A.is_between(13, 31) & (_B <= 12),
+    "month first": _B.is_between(13, 31) & (_A <= 12),
+    "unclear": (_A != _B) & _A.is_between(1, 12) & _B.is_between(1, 12),
+}
 _DAY = 86_400_000_000
 _SPREADSHEET_1970 = 25_569
 
@@ -49,10 +58,28 @@ def parse_dates(values: pl.Series, name: str, order: str | None) -> pl.Series:
     left = text.filter(dates.is_null()).drop_nulls().unique(maintain_order=True)
     if left.is_empty():
         return dates
-    numeric = left.str.contains(r"^[0-9]+(?:[.,][0-9]+)?(?:[eE]\+?[0-9]+)?$")
+    numeric = left.str.contains(_NUMBER)
     numbers, spelled = left.filter(numeric), left.filter(~numeric)
     parsed = pl.concat([_from_numbers(numbers), _from_spelling(spelled, name, order)])
     return dates.fill_null(text.replace_strict(pl.concat([numbers, spelled]), parsed, default=None, return_dtype=UTC))
+
+
+def telling_dates(values: pl.Series) -> list[int]:
+    """A few positions that show all that `parse_dates` asks of a whole column, and whether it holds any date."""
+    text = trimmed(values)
+    rows = text.is_not_null().arg_true()
+    samples = (sample for sample in (rows.head(20), rows) if len(sample))
+    dated = (sample.filter(parse_dates(values.gather(sample), "", "dmy").is_not_null()) for sample in samples)
+    first = next((found.head(1).to_list() for found in dated if len(found)), [])
+    if values.dtype.is_temporal() or values.dtype.is_numeric():
+        return first
+    rows = (~text.str.contains(f"{_MACHINE_START}|{_NUMBER}")).arg_true()
+    # The time of day says nothing about the order, and without it few values differ.
+    rows = rows.filter(text.gather(rows).str.replace(r":\d\d(?::\d\d(?:[.,]\d+)?)?", ":").is_first_distinct())
+    if rows.is_empty():
+        return first
+    numbers = _spelled_parts(text.gather(rows)).with_columns(row=rows).filter(_ALL_NUMBERS)
+    return first + [row for sign in _SIGNS.values() for row in numbers.filter(sign)["row"].head(1)]
 
 
 def _from_machine(text: pl.Series) -> pl.Series:
@@ -83,21 +110,23 @@ def _from_numbers(text: pl.Series) -> pl.Series:
     return text.to_frame().select(dates).to_series()
 
 
-def _from_spelling(text: pl.Series, name: str, order: str | None) -> pl.Series:
+def _spelled_parts(text: pl.Series) -> pl.DataFrame:
     lower = pl.col("text").str.to_lowercase().str.replace(r"^(\d{4})(\d\d)(\d\d)t(\d\d)(\d\d)", "$1-$2-$3 $4:$5:")
     lower = lower.str.replace(r"(\d)t(\d)", "$1 $2").str.replace(r" (\d\d?) ?([ap]m)\b", " $1:00 $2")
     lower = lower.str.replace(r"(\d{4},? \d\d?)\.(\d\d)$", "$1:$2").str.replace_all("[年月日년월일]", " ")
     day = lower.str.replace(_CLOCK, " ").str.replace_all(_FILLER, " ").str.replace(r"(\d)(?:st|nd|rd|th)\b", "$1")
-    parts = text.to_frame("text").with_columns(
+    return text.to_frame("text").with_columns(
         day.str.extract_groups(_PARTS).struct.unnest(), lower.str.extract_groups(_CLOCK).struct.unnest()
     )
-    a, b, c = (pl.col(part).cast(pl.Int32, strict=False) for part in "abc")
+
+
+def _from_spelling(text: pl.Series, name: str, order: str | None) -> pl.Series:
+    parts, (a, b, c) = _spelled_parts(text), (_A, _B, _C)
     month_a, month_b = (pl.col(part).replace_strict(_MONTH_NUMBERS, default=None) for part in "ab")
-    all_numbers = (a < 100) & b.is_not_null() & c.is_not_null()
-    order = _order(parts.filter(all_numbers).select("text", a, b, c), name, order)
+    order = _order(parts.filter(_ALL_NUMBERS), name, order)
     by_order = {"dmy": (c, b, a), "mdy": (c, a, b), "ymd": (a, b, c)}[order]
     layouts = [
-        (all_numbers, by_order),
+        (_ALL_NUMBERS, by_order),
         (a >= 1000, (a, pl.coalesce(b, month_b), c.fill_null(1))),
         (c.is_null() & (b >= 1000), (b, pl.coalesce(a, month_a), pl.lit(1))),
         (month_a.is_not_null(), (c, month_a, b)),
@@ -124,12 +153,9 @@ def _micros_into_day() -> pl.Expr:
 
 def _order(dates: pl.DataFrame, name: str, chosen: str | None) -> str:
     """The order of day and month. One option serves every file of a run, so a file that shows its own keeps it."""
-    a, b = pl.col("a"), pl.col("b")
-    if chosen == "ymd" and not (dates["c"] > 31).any():
+    year_last, day_first, month_first, unclear = (dates.filter(sign)["text"] for sign in _SIGNS.values())
+    if chosen == "ymd" and year_last.is_empty():
         return chosen
-    day_first = dates.filter(a.is_between(13, 31), b <= 12)["text"]
-    month_first = dates.filter(b.is_between(13, 31), a <= 12)["text"]
-    unclear = dates.filter(a != b, a.is_between(1, 12), b.is_between(1, 12))["text"]
     if day_first.is_empty() != month_first.is_empty():
         return "mdy" if day_first.is_empty() else "dmy"
     if chosen in ("dmy", "mdy"):

@@ -19,6 +19,8 @@ from groundswell.errors import GroundswellError
 
 RECORD = "run.json"
 _ASIDE = ".groundswell-"
+PARTS = f"{_ASIDE}parts"
+"""Where the command keeps a cluster's parts. Like all that is put aside, they go once the results are in place."""
 
 
 def check_folder(folder: Path) -> None:
@@ -90,7 +92,7 @@ def _swap(folder: Path, aside: Path, record: dict[str, Any], inputs: list[Path])
                 break
         names[path.name], files[name] = name, checksum
     text = json.dumps({**record, "files": files}, indent=1, ensure_ascii=False, default=str)
-    (aside / RECORD).write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
+    (aside / RECORD).write_text(text + "\n", encoding="utf-8", errors="backslashreplace", newline="\n")
     departures = [(folder / name, aside / f"old-{name}") for name in replaced]
     _move_all([*departures, *arrivals, (aside / RECORD, folder / RECORD)])
     return names

@@ -5,12 +5,16 @@ from typing import Any
 
 import polars as pl
 
+from groundswell.corpus.corpus import Account, Corpus
 from groundswell.corpus.names import PAPERS, POSTS
 from groundswell.corpus.options import ReadOptions
 from groundswell.corpus.papers import papers_from
-from groundswell.corpus.posts import posts_from
+from groundswell.corpus.pieces import stored_sheets
+from groundswell.corpus.post_fields import Outliner
+from groundswell.corpus.posts import Posts, batched
 from groundswell.corpus.roles import kind_of
-from groundswell.corpus.sources import Source, read_sheets
+from groundswell.corpus.sources import Source, inputs_of
+from groundswell.work import Work
 
 _SAMPLES = 3
 _SAMPLE_CHARACTERS = 200
@@ -18,32 +22,52 @@ _SAMPLE_CHARACTERS = 200
 
 def inspect(source: Source, *, read: ReadOptions | None = None) -> dict[str, Any]:
     """The kind and format, which field was taken for what, the counts read and skipped, and the first records."""
-    options = read or ReadOptions()
-    sheets = read_sheets(source, options, list(chain(*POSTS.values(), *PAPERS.values())))
-    kind = kind_of(max(sheets, key=lambda sheet: sheet.table.height), options)
-    corpus = posts_from(sheets, options) if kind == "posts" else papers_from(sheets, options)
+    options, work = read or ReadOptions(), Work()
+    inputs = inputs_of(source, options, list(chain(*POSTS.values(), *PAPERS.values())))
+    sheets = stored_sheets(inputs, options, work, Outliner(options))
+    corpus: Account
+    if kind_of(max(sheets, key=lambda sheet: sheet.records).outline, options) == "posts":
+        facts = _about_posts(corpus := batched(sheets, options, work))
+    else:
+        facts = _about_papers(corpus := papers_from([sheet.whole() for sheet in sheets], options))
     if not corpus.skipped:
         corpus.usable()
-    frame, what = corpus.frame, "text" if kind == "posts" else "title"
-    if kind == "posts":
-        when = frame["date"].dt.to_string("%Y-%m-%dT%H:%M:%SZ" if corpus.dates_have_times else "%Y-%m-%d")
-        facts = {"reposts": frame["is_repost"].sum()}
-    else:
-        when = frame["year"]
-        facts = {
-            "with_abstract": (frame["abstract"] != "").sum(),
-            "with_references": (frame["references"].list.len() > 0).sum(),
-        }
-    first = frame.select("id", when, what).drop_nulls(what).head(_SAMPLES)
     return {
-        "kind": kind,
+        "kind": corpus.kind,
         "format": ", ".join(dict.fromkeys(entry["format"] for entry in corpus.inputs)),
         "columns": {role: name for entry in reversed(corpus.inputs) for role, name in entry["columns"].items()},
         "own_columns": corpus.own_columns,
         **corpus.account(),
-        "dated": when.count(),
-        "first": when.min(),
-        "last": when.max(),
         **facts,
-        "sample": first.with_columns(pl.col(what).str.head(_SAMPLE_CHARACTERS)).to_dicts(),
     }
+
+
+def _about_posts(posts: Posts) -> dict[str, Any]:
+    date = pl.col("date")
+    spelled = date.dt.to_string("%Y-%m-%dT%H:%M:%SZ" if posts.dates_have_times else "%Y-%m-%d")
+    dated, reposts, ends, sample = 0, 0, [], list[dict[str, Any]]()
+    for batch in posts.batches:
+        frame = batch.read(["date", "is_repost"])
+        dated, reposts = dated + frame["date"].count(), reposts + int(frame["is_repost"].sum())
+        ends += [frame.select(date.min()), frame.select(date.max())]
+        if len(sample) < _SAMPLES:
+            first = batch.read(["id", "date", "text"]).drop_nulls("text").head(_SAMPLES - len(sample))
+            sample += _sample(first.with_columns(spelled), "text")
+    when = pl.concat(ends).select(spelled).to_series()
+    return {"dated": dated, "first": when.min(), "last": when.max(), "reposts": reposts, "sample": sample}
+
+
+def _about_papers(papers: Corpus) -> dict[str, Any]:
+    frame = papers.frame
+    return {
+        "dated": frame["year"].count(),
+        "first": frame["year"].min(),
+        "last": frame["year"].max(),
+        "with_abstract": (frame["abstract"] != "").sum(),
+        "with_references": (frame["references"].list.len() > 0).sum(),
+        "sample": _sample(frame.select("id", "year", "title").head(_SAMPLES), "title"),
+    }
+
+
+def _sample(first: pl.DataFrame, text: str) -> list[dict[str, Any]]:
+    return first.with_columns(pl.col(text).str.head(_SAMPLE_CHARACTERS)).to_dicts()

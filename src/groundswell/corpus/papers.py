@@ -6,36 +6,53 @@ from itertools import chain
 import polars as pl
 
 from groundswell.corpus import roles
-from groundswell.corpus.corpus import Corpus, Part, count_reasons, describe, row_ids, stack
+from groundswell.corpus.corpus import PART, Corpus, Part, arranged, count_reasons, describe, laid_out, row_ids
 from groundswell.corpus.dates import parse_dates
 from groundswell.corpus.merging import SPARE_ID, merged
 from groundswell.corpus.names import PAPERS, PUBMED_ID, find
 from groundswell.corpus.options import ReadOptions
 from groundswell.corpus.paper_fields import abstracts, first_authors, split_references
+from groundswell.corpus.pieces import read_sheets
 from groundswell.corpus.sheet import CATALOGUE_ID, SKIP, Sheet
-from groundswell.corpus.sources import Source, read_sheets
+from groundswell.corpus.sources import Source
+from groundswell.corpus.values import concatenated
 from groundswell.errors import GroundswellError
+from groundswell.work import Work
 
 _TEXTS = ("title", "abstract", "full_text")
 
 
-def read_papers(source: Source, options: ReadOptions | None = None) -> Corpus:
+def read_papers(source: Source, options: ReadOptions | None = None, work: Work | None = None) -> Corpus:
     """Columns: id, title, abstract, full_text, year, venue, doi, first_author, volume, page, references, then the
     user's own. Raises if no paper can be used.
     """
     options = options or ReadOptions()
-    return papers_from(read_sheets(source, options, list(chain(*PAPERS.values()))), options).usable()
+    return papers_from(read_sheets(source, options, list(chain(*PAPERS.values())), work), options).usable()
 
 
 def papers_from(sheets: Sequence[Sheet], options: ReadOptions) -> Corpus:
     parts = [_part(sheet, options) for sheet in sheets]
-    frame, own, input_names = stack(parts, absorbed=("id", *_TEXTS, "year", "references"))
+    names, own, input_names = arranged(parts, absorbed=("id", *_TEXTS, "year", "references"))
+    frames = [laid_out(*pair) for pair in zip(parts, names, strict=True)]
+    frame = concatenated([it.with_columns(pl.lit(number, pl.UInt32).alias(PART)) for number, it in enumerate(frames)])
     reasons = frame[SKIP].drop_nulls().to_list()
-    frame = frame.with_columns(pl.coalesce("doi", row_ids(frame)).alias(SPARE_ID))
+    frame = frame.with_columns(
+        pl.coalesce("doi", row_ids(pl.int_range(pl.len()), frame["id"].count() > 0)).alias(SPARE_ID)
+    )
     frame = frame.filter(pl.col(SKIP).is_null()).drop(SKIP)
     papers = merged(frame).with_columns(pl.col(_TEXTS).fill_null(""))
     reasons += ["duplicate"] * (frame.height - papers.height)
-    return Corpus("papers", papers, own, count_reasons(reasons), *describe(parts), input_names)
+    inputs, notes = describe(parts, [sheet.table.height for sheet in sheets])
+    return Corpus(
+        kind="papers",
+        frame=papers,
+        read=papers.height,
+        own_columns=own,
+        skipped=count_reasons(reasons),
+        inputs=inputs,
+        notes=notes,
+        input_names=input_names,
+    )
 
 
 def _part(sheet: Sheet, options: ReadOptions) -> Part:

@@ -1,140 +1,218 @@
-"""Sheets to one frame of posts."""
+"""Inputs to batches of posts. No step holds more than a batch, and no result depends on where the batches are cut."""
 
-from collections.abc import Sequence
-from functools import reduce
-from itertools import chain
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate, chain
+from typing import Any
 
 import polars as pl
 
-from groundswell.corpus import roles
-from groundswell.corpus.corpus import PART, Corpus, Part, count_reasons, describe, row_ids, stack
-from groundswell.corpus.dates import CLOCK_ONLY, UTC, parse_dates
-from groundswell.corpus.names import DELETED, PAPERS, POSTS, find, find_all, key
+from groundswell.corpus import pieces, repeats, reposts
+from groundswell.corpus.corpus import Account, Corpus, Part, arranged, describe, laid_out, row_ids
+from groundswell.corpus.names import POSTS, find
 from groundswell.corpus.options import ReadOptions
-from groundswell.corpus.reposts import REPOST, completed
+from groundswell.corpus.pieces import StoredSheet, in_batches, stored_sheets
+from groundswell.corpus.post_fields import NO_DATE, Outliner, post_part
+from groundswell.corpus.repeats import PLACE
 from groundswell.corpus.sheet import SKIP, Sheet
-from groundswell.corpus.sources import Source, read_sheets
-from groundswell.corpus.values import as_text
-from groundswell.errors import GroundswellError
+from groundswell.corpus.sources import Source, input_of, inputs_of
+from groundswell.corpus.values import concatenated, continued
+from groundswell.work import KEY, Desk, Share, Stored, Work
 
-_PRIVATE = ["private", "direct"]
-_ALTERNATIVE_TEXTS = [*POSTS["text"][: POSTS["text"].index("text") + 1], "body", "selftext"]
-_REDDIT_MARKS = ["selftext", "subreddit", "num_comments", "comms_num"]
-_FALSE = ["false", "no", "n", "f", "0", "0.0", "na", "nan", "none", "null"]
+_BATCHES_FOR_A_CLUSTER, _FEWEST_ROWS_FOR_A_WORKER = 64, 2_000
+
+
+@dataclass(frozen=True)
+class Batch:
+    stored: Stored
+    duplicates: Share | None
+
+    def read(self, columns: Sequence[str]) -> pl.DataFrame:
+        posts = self.stored.read([PLACE, *dict.fromkeys(columns)])
+        if self.duplicates:
+            posts = posts.filter(~pl.col(PLACE).is_in(self.duplicates.read()[KEY].implode()))
+        return posts.drop(PLACE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Posts(Account):
+    batches: list[Batch]
+    """In input order. There is at least one."""
+    columns: list[str]
+    """id, date, text, author, url, is_repost, then the user's own."""
+
+    def whole(self) -> Corpus:
+        account = {name: getattr(self, name) for name in Account.__dataclass_fields__}
+        return Corpus(frame=pl.concat(batch.read(self.columns) for batch in self.batches), **account)
+
+
+@dataclass(frozen=True)
+class _Slice:
+    """Some rows of a stored piece, with what it takes to read them as their whole input is read."""
+
+    input: int
+    outline: Sheet
+    names: dict[str, str]
+    piece: Stored
+    start: int
+    height: int
+    place: int
+
+    def measure(self) -> tuple[int, int]:
+        return self.height, self.piece.size * self.height // self.piece.height
+
+
+@dataclass(frozen=True)
+class _Rules:
+    options: ReadOptions
+    template: pl.DataFrame
+    """No rows, and the columns of all inputs."""
+    have_ids: bool
+    distinct_by: str | None
+
+
+def stream_posts(source: Source, options: ReadOptions | None, work: Work, *, distinct_by: str | None = None) -> Posts:
+    """Raises if no post can be used. Rows that differ in the column `distinct_by` are not duplicates of each other."""
+    options = options or ReadOptions()
+    inputs = inputs_of(source, options, list(chain(*POSTS.values())))
+    sheets = stored_sheets(inputs, options, work, Outliner(options, must_be_posts=True))
+    return batched(sheets, options, work, distinct_by).usable()
 
 
 def read_posts(source: Source, options: ReadOptions | None = None, *, distinct_by: str | None = None) -> Corpus:
-    """Columns: id, date, text, author, url, is_repost, then the user's own. Raises if no post can be used.
-
-    Rows that differ in the column `distinct_by` are not duplicates of each other.
-    """
-    options = options or ReadOptions()
-    return posts_from(read_sheets(source, options, list(chain(*POSTS.values()))), options, distinct_by).usable()
+    """The same as one frame."""
+    return stream_posts(source, options, Work().in_memory(), distinct_by=distinct_by).whole()
 
 
-def posts_from(sheets: Sequence[Sheet], options: ReadOptions, distinct_by: str | None = None) -> Corpus:
-    parts = [_part(sheet, options) for sheet in sheets]
-    frame, own, input_names = stack(parts, absorbed=("id", "date", "text"))
-    identity = ["id", "text", "date", "is_repost"]
-    if distinct_by and (found := find(list(input_names), [distinct_by])):
-        identity = list(dict.fromkeys([*identity, input_names[found]]))
-    frame = frame.with_columns(pl.col("id").fill_null(row_ids(frame)))
-    if options.include_private:
-        frame = frame.with_columns(pl.col(SKIP).replace("private", None))
-    reasons = frame[SKIP].drop_nulls().to_list()
-    frame = completed(frame.filter(pl.col(SKIP).is_null()).drop(SKIP, PART))
-    if frame["id"].n_unique() < frame.height:
-        # A spreadsheet rounds many ids to one 1.29E+18, and reposts share their text.
-        rounded = pl.when(pl.col("id").str.contains(r"(?i)^[\d.,]+e\+\d+$")).then("author").alias(SKIP)
-        distinct = frame.filter(pl.struct(*identity, rounded).is_first_distinct())
-        reasons += ["duplicate"] * (frame.height - distinct.height)
-        frame = distinct
-    reasons += ["empty"] * frame["text"].null_count()
-    return Corpus("posts", frame, own, count_reasons(reasons), *describe(parts), input_names)
+def posts_from(sheets: Sequence[Sheet], options: ReadOptions) -> Corpus:
+    """The posts in sheets that are at hand, even if there are none."""
+    work = Work()
+    return batched(stored_sheets(list(map(input_of, sheets)), options, work, Outliner(options)), options, work).whole()
 
 
-def _part(sheet: Sheet, options: ReadOptions) -> Part:
-    has_abstracts = sheet.kind is None and find(sheet.table.columns, PAPERS["abstract"][:3])
-    choices = roles.candidates(sheet, POSTS, options)
-    if not options.text_column and (
-        sheet.kind == "papers" or (has_abstracts and all(key(name) == "title" for name in choices["text"]))
-    ):
-        raise GroundswellError(
-            f"{sheet.name}: holds papers, not posts. Run ideas on it, or name a column with --text-column."
-        )
-    taken = {role: columns[0] for role, columns in choices.items() if columns and role != "date"}
-    if "text" not in taken and sheet.table.height:
-        raise roles.missing(sheet, "text")
-    dates, date_column, notes = _dates(sheet, choices["date"], options)
-    if date_column:
-        taken["date"] = date_column
-    frame = pl.DataFrame(
-        {
-            "id": roles.text_of(sheet, taken.get("id")),
-            "date": dates,
-            "text": _text(sheet, taken.get("text"), options),
-            **{role: roles.text_of(sheet, taken.get(role)) for role in ("author", "url", "is_repost")},
-            SKIP: roles.skip_reasons(sheet),
-        }
+def batched(sheets: Sequence[StoredSheet], options: ReadOptions, work: Work, distinct_by: str | None = None) -> Posts:
+    outlines = [post_part(sheet.outline, options) for sheet in sheets]
+    names, own, input_names = arranged(outlines, absorbed=("id", "date", "text"))
+    template = concatenated([laid_out(*pair).clear() for pair in zip(outlines, names, strict=True)]).drop(NO_DATE)
+    apart = distinct_by and find(list(input_names), [distinct_by])
+    have_ids = any(outline.frame["id"].count() for outline in outlines)
+    rules = _Rules(options, template, have_ids, input_names[apart] if apart else None)
+    places = list(accumulate((sheet.records for sheet in sheets), initial=0))
+    most = pieces.BATCH_ROWS
+    if work.spread:
+        most = min(most, max(places[-1] // _BATCHES_FOR_A_CLUSTER, _FEWEST_ROWS_FOR_A_WORKER))
+    work.depends_on(rules.distinct_by, most)
+    groups = list(in_batches(_slices(sheets, names, most), _Slice.measure, most))
+    starts = [group[0].place if group else 0 for group in groups]
+
+    revisions = [run for sheet in sheets for run in sheet.revisions]
+    outdated = repeats.outdated(work, revisions, {it.origin: places[number] for number, it in enumerate(sheets)})
+    items = list(zip(groups, repeats.by_batch(work, outdated, starts), strict=True))
+    made = work.map("Reading fields", partial(_posts, rules), items)
+    work.discard([*revisions, *(piece for sheet in sheets for piece in sheet.pieces)])
+    kept = [batch["kept"] for batch in made]
+    if any(batch["cut_short"] for batch in made):
+        kept = _with_reposts_completed(work, rules, kept, starts)
+
+    runs = [batch["fingerprints"] for batch in kept if batch["fingerprints"]]
+    duplicates, empty_duplicates = repeats.duplicates(work, runs) if runs else ([], 0)
+    work.discard(runs)
+    skipped: Counter[str] = sum((Counter(batch["skipped"]) for batch in made), Counter())
+    skipped.update(duplicate=sum(run.height for run in duplicates), empty=-empty_duplicates)
+    inputs, notes = describe(_with_date_notes(sheets, outlines, made), [sheet.records for sheet in sheets])
+    shares = repeats.by_batch(work, duplicates, starts)
+    return Posts(
+        kind="posts",
+        read=places[-1] - skipped.total(),
+        own_columns=own,
+        skipped=dict(sorted((+skipped).items())),
+        inputs=inputs,
+        notes=notes,
+        input_names=input_names,
+        batches=[Batch(batch["posts"], share) for batch, share in zip(kept, shares, strict=True)],
+        columns=template.drop(SKIP).columns,
+        dates_have_times=any(batch["timed"] for batch in made),
     )
-    text = pl.col("text").str.strip_chars()
-    visibility = roles.text_of(sheet, find(sheet.table.columns, ["visibility"])).str.to_lowercase()
-    frame = frame.with_columns(
-        is_repost=(~pl.col("is_repost").str.to_lowercase().is_in(_FALSE) | text.str.contains(REPOST)).fill_null(False),
-        **{
-            SKIP: pl.coalesce(
-                SKIP,
-                pl.when(text.is_in(DELETED)).then(pl.lit("deleted")),
-                pl.when(pl.lit(visibility).is_in(_PRIVATE)).then(pl.lit("private")),
-            )
-        },
-    )
-    return Part(sheet, frame, {role: taken[role] for role in POSTS if role in taken}, notes)
 
 
-def _text(sheet: Sheet, column: str | None, options: ReadOptions) -> pl.Series:
-    """A table that mixes kinds of post, such as comments and submissions, has each text in one of several columns."""
-    columns = sheet.table.columns
-    alternatives = find_all(columns, _ALTERNATIVE_TEXTS)
-    if options.text_column or column not in alternatives:
-        return roles.exact_text_of(sheet, column)
-    texts = [roles.exact_text_of(sheet, it) for it in alternatives if key(it) != "selftext"]
-    if find(columns, _REDDIT_MARKS):
-        title, body = (pl.lit(roles.text_of(sheet, find(columns, [name]))) for name in ("title", "selftext"))
-        body = pl.when(title.is_null() | ~body.is_in(DELETED)).then(body)
-        submissions = pl.concat_str(title, body, separator="\n\n", ignore_nulls=True).replace("", None)
-        texts.append(pl.select(submissions).to_series())
-    return reduce(pl.Series.fill_null, texts)
+def _slices(sheets: Sequence[StoredSheet], names: Sequence[dict[str, str]], most: int) -> Iterator[_Slice]:
+    place = 0
+    for number, sheet in enumerate(sheets):
+        for piece in sheet.pieces:
+            for start in range(0, piece.height, most):
+                height = min(most, piece.height - start)
+                yield _Slice(number, sheet.outline, names[number], piece, start, height, place + start)
+            place += piece.height
 
 
-def _dates(sheet: Sheet, columns: Sequence[str], options: ReadOptions) -> tuple[pl.Series, str | None, list[str]]:
-    """The dates from the first column that holds any, its name, and a note on values that are not dates."""
-    notes: list[str] = []
-    for column in columns:
-        values = _with_clock(sheet, column)
-        dates = parse_dates(values, sheet.name, options.date_order)
-        bad = roles.text_of(sheet, column).filter(dates.is_null()).drop_nulls() if dates.has_nulls() else dates.clear()
-        if len(bad) and options.date_column and not dates.count():
-            raise GroundswellError(
-                f'{sheet.name}: "{column}" holds no dates, but values such as "{bad[0][:40]}". '
-                "Name another column with --date-column."
-            )
-        share = f"{len(bad):,} of {len(dates):,} posts"
-        note = [f'{share} have no date, as "{column}" holds values such as "{value[:40]}".' for value in bad.head(1)]
-        if dates.count():
-            return dates, column, note
-        notes = notes or note
-    return roles.text_of(sheet, None).cast(pl.Int64).cast(UTC), None, notes
+def _posts(rules: _Rules, desk: Desk, item: tuple[list[_Slice], Share | None]) -> dict[str, Any]:
+    slices, outdated = item
+    reasons = outdated.read() if outdated else None
+    frames, undated = [rules.template.with_columns(pl.Series(PLACE, [], pl.Int64))], []
+    for part in slices:
+        frame = _with_roles(part, rules.options, reasons)
+        if len(values := frame[NO_DATE].drop_nulls()):
+            undated.append([part.input, len(values), values[0][:40]])
+        frames.append(frame.drop(NO_DATE))
+    posts = concatenated(frames)
+    if posts["id"].has_nulls():
+        posts = posts.with_columns(pl.col("id").fill_null(row_ids(pl.col(PLACE), rules.have_ids)))
+    if rules.options.include_private:
+        posts = posts.with_columns(pl.col(SKIP).replace("private", None))
+    skipped = dict(posts[SKIP].drop_nulls().value_counts().iter_rows())
+    posts = (posts.filter(pl.col(SKIP).is_null()) if skipped else posts).drop(SKIP)
+    return {
+        "kept": _kept(rules, desk, posts),
+        "skipped": dict(Counter(skipped) + Counter(empty=posts["text"].null_count())),
+        "undated": undated,
+        "cut_short": not reposts.cut_short(posts).is_empty(),
+        "timed": (posts["date"] != posts["date"].dt.truncate("1d")).any(),
+    }
 
 
-def _with_clock(sheet: Sheet, column: str) -> pl.Series:
-    """Some exports keep the time of day in a column of its own."""
-    values, clock_column = sheet.table[column], find(sheet.table.columns, ["time"])
-    if clock_column in (None, column) or values.dtype not in (pl.String, pl.Date, pl.Datetime):
-        return values
-    # A spreadsheet gives each day a midnight, and each time of day the date of its epoch.
-    days = as_text(values).str.replace(r" 00:00:00(?:\.0+)?$", "")
-    clock = roles.text_of(sheet, clock_column).str.replace(r"^(?:1899-12-3[01]|1904-01-01) ", "")
-    if not clock.str.contains(CLOCK_ONLY).all() or not days.str.contains(r"^[^:]*[^\d:.][^:]*$|\..*\.").all():
-        return values
-    return days + (" " + clock).fill_null("")
+def _with_roles(part: _Slice, options: ReadOptions, reasons: pl.DataFrame | None) -> pl.DataFrame:
+    places = pl.int_range(part.place, part.place + part.height, eager=True).alias(PLACE)
+    table = part.piece.read().slice(part.start, part.height)
+    if reasons is not None:
+        reason = places.replace_strict(reasons[KEY], reasons["reason"], default=None, return_dtype=pl.String)
+        table = table.with_columns((table[SKIP].fill_null(reason) if SKIP in table else reason).alias(SKIP))
+    # Under the outline's rows, a piece settles every question about its columns as the whole input would.
+    sheet = replace(part.outline, table=continued([part.outline.table, table]))
+    return laid_out(post_part(sheet, options), part.names).tail(part.height).with_columns(places)
+
+
+def _kept(rules: _Rules, desk: Desk, posts: pl.DataFrame) -> dict[str, Any]:
+    fingerprints = repeats.fingerprints(desk, posts, rules.distinct_by) if rules.have_ids else None
+    return {"posts": desk.keep(posts), "fingerprints": fingerprints}
+
+
+def _with_reposts_completed(
+    work: Work, rules: _Rules, kept: list[dict[str, Any]], starts: Sequence[int]
+) -> list[dict[str, Any]]:
+    found = repeats.by_batch(work, reposts.originals(work, [batch["posts"] for batch in kept]), starts)
+    made = work.map("Completing reposts", partial(_completed, rules), list(zip(kept, found, strict=True)))
+    work.discard(part for old, new in zip(kept, made, strict=True) if new for part in old.values() if part)
+    return [new or old for old, new in zip(kept, made, strict=True)]
+
+
+def _completed(rules: _Rules, desk: Desk, item: tuple[dict[str, Any], Share | None]) -> dict[str, Any] | None:
+    batch, share = item
+    if share is None or (found := share.read()).is_empty():
+        return None
+    return _kept(rules, desk, reposts.completed(batch["posts"].read(), found))
+
+
+def _with_date_notes(sheets: Sequence[StoredSheet], outlines: list[Part], made: list[dict[str, Any]]) -> list[Part]:
+    counts: Counter[int] = Counter()
+    examples: dict[int, str] = {}
+    for number, count, example in chain(*(batch["undated"] for batch in made)):
+        counts[number] += count
+        examples.setdefault(number, example)
+    parts = list(outlines)
+    for number, example in examples.items():
+        share, column = f"{counts[number]:,} of {sheets[number].records:,} posts", parts[number].tried_for_dates
+        note = f'{share} have no date, as "{column}" holds values such as "{example}".'
+        parts[number] = replace(parts[number], notes=[note])
+    return parts

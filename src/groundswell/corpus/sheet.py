@@ -1,4 +1,4 @@
-"""One input as a table, before its columns are given their roles."""
+"""One input, or a piece of a large one, as a table, before its columns are given their roles."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -19,6 +19,7 @@ SKIP = "__skip"
 CATALOGUE_ID = "__catalogue_id"
 """The column in which a format gives an id that means the same paper in every file."""
 
+LINES_LISTED = 100
 _BATCH = 20_000
 
 
@@ -35,6 +36,19 @@ class Sheet:
     """Where damaged records start, counted in `unit`s."""
     notes: list[str] = field(default_factory=list)
     unit: str = "line"
+    revisions: pl.DataFrame | None = None
+    """For a format in which a later record can outdate an earlier one: `post`, `version`, `row` and `reason`.
+
+    A row of `table` is skipped for its reason if the same file has a higher version of its post. A deletion has no row.
+    """
+    unlisted: int = 0
+    """How many more records are damaged than `unreadable` locates."""
+    later: bool = False
+    """Whether rows of the same input came before these."""
+
+    @property
+    def damaged(self) -> int:
+        return len(self.unreadable) + self.unlisted
 
 
 def table_of(rows: Iterable[Row]) -> pl.DataFrame:

@@ -11,8 +11,9 @@ from groundswell.corpus.corpus import damage
 from groundswell.corpus.dates import parse_dates
 from groundswell.corpus.names import find
 from groundswell.corpus.options import ReadOptions
+from groundswell.corpus.pieces import read_sheets
 from groundswell.corpus.sheet import Sheet
-from groundswell.corpus.sources import Source, read_sheets
+from groundswell.corpus.sources import Source
 from groundswell.errors import GroundswellError
 
 

@@ -1,14 +1,17 @@
-"""Whatever a user passes, as one sheet for each file, frame or list."""
+"""Whatever a user passes, as inputs that give sheets."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
 
 import polars as pl
 
-from groundswell.corpus import limits
-from groundswell.corpus.formats import Reader
+from groundswell.corpus.files import standard_input
+from groundswell.corpus.formats import Input, Pieces, Reader
 from groundswell.corpus.names import key
 from groundswell.corpus.options import ReadOptions
 from groundswell.corpus.sheet import Sheet
@@ -24,37 +27,50 @@ Source = str | Path | Sequence[Path] | Sequence[str | None] | pl.DataFrame | pl.
 """A string is a path, and `-` is standard input. A list of strings is texts; a list of paths is files."""
 
 
-def read_sheets(source: Source, options: ReadOptions, expected: Collection[str]) -> list[Sheet]:
+def inputs_of(source: Source, options: ReadOptions, expected: Collection[str]) -> list[Input]:
     """`expected` are the column names by which a header is told from a title above it."""
     reader = Reader(options, frozenset(map(key, [*expected, *options.named_columns().values()])))
-    sheets = list(_sheets(source, reader))
-    for sheet in sheets:
-        for values in sheet.table:
-            if values.dtype == pl.String:
-                limits.check_record(sheet.name, values.to_frame().select(pl.first().str.len_bytes().max()).item() or 0)
-    return sheets
+    return list(_inputs(source, reader))
 
 
-def _sheets(source: Any, reader: Reader) -> Iterator[Sheet]:
+def _inputs(source: Any, reader: Reader) -> Iterator[Input]:
     if isinstance(source, str | os.PathLike):
-        if not (name := os.fspath(source)) or len(name) > 4096 or not name.isprintable():
+        if not (name := os.fspath(source)) or len(name) > 4096 or re.search(r"[\x00-\x1f]", name):
             raise GroundswellError("A single string must be the name of a file. Pass texts as a list of strings.")
-        yield from reader.path(Path(name).expanduser())
-    elif isinstance(source, pl.DataFrame | pl.LazyFrame):
-        yield Sheet("the frame", "frame", source.lazy().collect())
+        if name == "-":
+            yield Input(partial(reader.named, standard_input, {}))
+        else:
+            yield from reader.inputs(Path(name).expanduser())
+    elif isinstance(source, pl.LazyFrame):
+        yield Input(lambda: iter([_lazy_pieces(source)]))
+    elif isinstance(source, pl.DataFrame):
+        yield _held("frame", source)
     elif hasattr(source, "iloc") and hasattr(source, "columns"):
-        yield Sheet("the frame", "frame", _from_pandas(source))
+        yield _held("frame", _from_pandas(source))
     elif isinstance(source, pl.Series):
-        yield Sheet("the list", "list", source.to_frame("text"))
+        yield _held("list", source.to_frame("text"))
     elif isinstance(source, Iterable) and not isinstance(source, bytes | Mapping):
         items = _pandas_values(source) if hasattr(source, "iloc") else list(source)
         if items and all(isinstance(item, os.PathLike) for item in items):
             for path in items:
-                yield from _sheets(path, reader)
+                yield from _inputs(path, reader)
         else:
-            yield Sheet("the list", "list", _texts(items).to_frame())
+            yield _held("list", _texts(items).to_frame())
     else:
         raise GroundswellError(f"Cannot read a {type(source).__name__}. Pass paths, a frame or a list of strings.")
+
+
+def input_of(sheet: Sheet) -> Input:
+    return Input(lambda: iter([iter([sheet])]), held=True)
+
+
+def _held(format: str, table: pl.DataFrame) -> Input:
+    return input_of(Sheet(f"the {format}", format, table))
+
+
+def _lazy_pieces(frame: pl.LazyFrame) -> Pieces:
+    for piece in chain([pl.DataFrame(schema=frame.collect_schema())], frame.collect_batches()):
+        yield Sheet("the frame", "frame", piece)
 
 
 def _texts(items: list[Any]) -> pl.Series:

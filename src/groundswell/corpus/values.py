@@ -1,6 +1,6 @@
 """Columns of any type as text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
@@ -26,9 +26,27 @@ def trimmed(values: pl.Series) -> pl.Series:
 
 def concatenated(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """A column whose type differs from file to file becomes text."""
+    return _stacked(frames, lambda dtypes: len(dtypes) > 1)
+
+
+def continued(pieces: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """Pieces of one file. Where one has only nulls or whole numbers in a column, it takes the type of the others."""
+
+    def clash(dtypes: set[pl.DataType]) -> bool:
+        listed = {isinstance(dtype, pl.List) for dtype in dtypes if dtype != pl.Null}
+        items = {dtype.inner if isinstance(dtype, pl.List) else dtype for dtype in dtypes}
+        return len(listed) > 1 or len({item.is_numeric() or item for item in items if item != pl.Null}) > 1
+
+    return _stacked(pieces, clash)
+
+
+def _stacked(frames: Sequence[pl.DataFrame], clash: Callable[[set[pl.DataType]], bool]) -> pl.DataFrame:
+    if len(frames) == 1:
+        return frames[0]
     dtypes: dict[str, set[pl.DataType]] = {}
     for frame in frames:
         for name, dtype in frame.schema.items():
             dtypes.setdefault(name, set()).add(dtype)
-    alike = [pl.DataFrame([as_text(it) if len(dtypes[it.name]) > 1 else it for it in frame]) for frame in frames]
-    return pl.concat(alike, how="diagonal")
+    mixed = {name for name, kinds in dtypes.items() if clash(kinds)}
+    alike = [pl.DataFrame([as_text(it) if it.name in mixed else it for it in frame]) for frame in frames]
+    return pl.concat(alike, how="diagonal_relaxed")

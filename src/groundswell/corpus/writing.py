@@ -1,24 +1,45 @@
-"""Tables to files."""
+"""Tables to files, a batch at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from io import BytesIO
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from groundswell.corpus.formulas import guarded
 from groundswell.corpus.values import as_text
 from groundswell.errors import GroundswellError
+from groundswell.progress import Progress, silent
+from groundswell.work import in_order
 
 _SHEET_ROWS = 1_048_575
 _CELL_CHARACTERS = 32_767
 _EXACT_IN_A_SHEET = 10**15
 
 
-def write_table(table: pl.DataFrame, path: Path) -> None:
+Batches = Sequence[Callable[[], pl.DataFrame]]
+"""A table too large to hold, as the means to load each run of its rows. There is at least one."""
+_Numbered = Iterable[tuple[int, Callable[[], pl.DataFrame]]]
+
+
+def loaded(table: Batches) -> pl.DataFrame:
+    return pl.concat(load() for load in table)
+
+
+def write_table(table: pl.DataFrame | Batches, path: Path, progress: Progress = silent) -> None:
     """Write in the format that the suffix names."""
-    _WRITERS[check_format(path.suffix.removeprefix("."))](table, path)
+    batches = [table.clone] if isinstance(table, pl.DataFrame) else table
+
+    def numbered() -> Iterator[tuple[int, Callable[[], pl.DataFrame]]]:
+        for number, batch in enumerate(batches):
+            progress("Writing", number, len(batches))
+            yield number, batch
+
+    _WRITERS[check_format(path.suffix.removeprefix("."))](numbered(), path)
 
 
 def check_format(format: str) -> str:
@@ -33,7 +54,25 @@ def _flat(values: pl.Series) -> pl.Series:
     return values if plain else as_text(values)
 
 
-def _write_csv(table: pl.DataFrame, path: Path) -> None:
+def _write_text(spell: Callable[[pl.DataFrame, BytesIO, bool], None], batches: _Numbered, path: Path) -> None:
+    def spelled(batch: tuple[int, Callable[[], pl.DataFrame]]) -> BytesIO:
+        number, load = batch
+        spell(load(), content := BytesIO(), number == 0)
+        return content
+
+    with path.open("wb") as file:
+        for content in in_order(spelled, batches):
+            file.write(content.getbuffer())
+
+
+def _write_parquet(batches: _Numbered, path: Path) -> None:
+    frames = (load() for _, load in batches)
+    first = next(frames)
+    source = register_io_source(lambda *_: chain([first], frames), schema=first.schema)
+    source.sink_parquet(path)
+
+
+def _spell_csv(table: pl.DataFrame, content: BytesIO, first: bool) -> None:
     columns = []
     for name, values in zip(guarded(pl.Series(table.columns, dtype=pl.String)), map(_flat, table), strict=True):
         if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
@@ -42,7 +81,7 @@ def _write_csv(table: pl.DataFrame, path: Path) -> None:
             values = guarded(values)
         columns.append(values.alias(name))
     # Excel reads UTF-8 only after a byte-order mark.
-    pl.DataFrame(columns).write_csv(path, include_bom=True)
+    pl.DataFrame(columns).write_csv(content, include_bom=first, include_header=first)
 
 
 def _for_sheet(values: pl.Series, path: Path) -> pl.Series:
@@ -61,13 +100,17 @@ def _for_sheet(values: pl.Series, path: Path) -> pl.Series:
     return values
 
 
-def _write_xlsx(table: pl.DataFrame, path: Path) -> None:
+def _write_xlsx(batches: _Numbered, path: Path) -> None:
     from xlsxwriter import Workbook
 
-    if table.height > _SHEET_ROWS:
-        raise GroundswellError(
-            f"{path.name}: {table.height:,} rows are more than a sheet can hold. Use --format csv or --format parquet."
-        )
+    table = pl.DataFrame()
+    for number, load in batches:
+        table = table.vstack(load()) if number else load()
+        if table.height > _SHEET_ROWS:
+            raise GroundswellError(
+                f"{path.name}: over {_SHEET_ROWS:,} rows are more than a sheet can hold. "
+                "Use --format csv or --format parquet."
+            )
     table = pl.DataFrame([_for_sheet(values, path) for values in table])
     content = BytesIO()
     with Workbook(content, {"in_memory": True, "nan_inf_to_errors": True, "use_zip64": True}) as book:
@@ -86,9 +129,9 @@ def _write_xlsx(table: pl.DataFrame, path: Path) -> None:
     path.write_bytes(content.getvalue())
 
 
-_WRITERS: dict[str, Callable[[pl.DataFrame, Path], None]] = {
-    "csv": _write_csv,
-    "parquet": lambda table, path: table.write_parquet(path),
-    "jsonl": lambda table, path: table.write_ndjson(path),
+_WRITERS: dict[str, Callable[[_Numbered, Path], None]] = {
+    "csv": partial(_write_text, _spell_csv),
+    "parquet": _write_parquet,
+    "jsonl": partial(_write_text, lambda table, content, _: table.write_ndjson(content)),
     "xlsx": _write_xlsx,
 }

@@ -1,11 +1,10 @@
 """Parquet files and spreadsheets."""
 
-from collections.abc import Collection
-from io import BytesIO
+from collections.abc import Collection, Iterator
 
 import polars as pl
 
-from groundswell.corpus import limits
+from groundswell.corpus import files, limits
 from groundswell.corpus.files import File, zip_members
 from groundswell.corpus.formats.header import ROWS_SEARCHED, find_header, known_names, with_header
 from groundswell.corpus.names import find, quoted
@@ -13,21 +12,36 @@ from groundswell.corpus.sheet import Sheet
 from groundswell.errors import GroundswellError
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_FIRST_ROWS, _MOST_ROWS, _BLOCKS = 1_000, 1_000_000, 8
 
 
-def read_parquet(file: File) -> Sheet:
+def read_parquet(file: File) -> Iterator[Sheet]:
+    """In pieces. Each costs a reading of the row groups that it touches, so they are several blocks long."""
     try:
-        scan = pl.scan_parquet(BytesIO(file.data))
-        width = len(scan.collect_schema())
+        source = file.path or file.whole().data
+        size = len(source) if isinstance(source, bytes) else source.stat().st_size
+        scan = pl.scan_parquet(source, glob=False, hive_partitioning=False)
+        width, height = len(scan.collect_schema()), scan.select(pl.len()).collect().item()
         limits.check_width(file.name, width)
-        limits.check_cells(file.name, width * scan.select(pl.len()).collect().item())
-        return Sheet(file.name, "parquet", scan.collect())
+        # A few bytes can stand for any number of equal cells.
+        limits.check_cells(file.name, width * height, max(limits.CELLS, limits.PACKING_RATIO * size))
+        start, rows = 0, _FIRST_ROWS
+        while not start or start < height:
+            piece = scan.slice(start, rows).collect()
+            yield Sheet(file.name, "parquet", piece)
+            start += rows
+            rows = min(rows * _BLOCKS * files.BLOCK_BYTES // (int(piece.estimated_size()) + 1) + 1, _MOST_ROWS)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise GroundswellError(f"{file.name}: the Parquet file is cut short or damaged. Export it again.") from error
 
 
 def is_zip(file: File) -> bool:
     return file.data.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+def opened(file: File) -> File:
+    """A zip archive lists its members at its end, so one that has no path is read whole."""
+    return file.whole() if is_zip(file) and not file.path else file
 
 
 def is_workbook(file: File) -> bool:
@@ -40,6 +54,7 @@ def read_workbook(file: File, wanted: str | None, expected: Collection[str]) -> 
     """The sheet that was named, or else the first whose header has the most familiar names."""
     import fastexcel
 
+    file = file.whole()
     if is_zip(file):
         _check_extent(file)
     try:
@@ -73,7 +88,7 @@ def _table(name: str, grid: pl.DataFrame, expected: Collection[str]) -> pl.DataF
 def _check_extent(file: File) -> None:
     """The library holds every cell up to the furthest one, so two distant cells could fill the memory."""
     for name, read in zip_members(file).items():
-        content = read().data
+        content = read().whole().data
         if "worksheets/" in name:
             cells = pl.Series([content.decode(errors="replace")]).str.extract_all(r"""\br=["'][A-Z]+\d+["'][^>/]*>""")
             places = cells.explode().str.extract_groups(r"([A-Z]+)(\d+)").struct.unnest()

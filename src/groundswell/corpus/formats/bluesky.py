@@ -7,7 +7,7 @@ import polars as pl
 
 from groundswell.corpus.dates import parse_dates
 from groundswell.corpus.formats.shape import Record, Shape, dig
-from groundswell.corpus.sheet import SKIP, Row
+from groundswell.corpus.sheet import Row
 
 _POST = "app.bsky.feed.post"
 _SEEN, _DELETION = "__seen", "__deletion"
@@ -75,12 +75,18 @@ def _row(did: str, rkey: str, record: Record, seen: Any) -> Row:
     }
 
 
-def _finish(table: pl.DataFrame) -> pl.DataFrame:
+def _finish(table: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The author's clock dates a post, as the server may see it years later, but it cannot be ahead of the server's."""
     claimed, seen = (parse_dates(table[name], "Bluesky", "ymd") for name in ("date", _SEEN))
-    deleted = pl.when(pl.col(_DELETION).count().over("id") > 0).then(pl.lit("deleted"))
-    table = table.with_columns(deleted.alias(SKIP), date=pl.min_horizontal(pl.lit(claimed), pl.lit(seen)))
-    return table.filter(pl.col(_DELETION).is_null()).drop(_SEEN, _DELETION)
+    stands = pl.col(_DELETION).is_null()
+    revisions = table.select(
+        row=pl.when(stands).then(stands.cum_sum() - 1),
+        post="id",
+        version=pl.col(_DELETION).fill_null(""),
+        reason=pl.lit("deleted"),
+    )
+    table = table.with_columns(date=pl.min_horizontal(pl.lit(claimed), pl.lit(seen)))
+    return table.filter(stands).drop(_SEEN, _DELETION), revisions
 
 
 BLUESKY = Shape(

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
-from groundswell.corpus.files import suffix
+from groundswell.corpus.files import joined, suffix
 from groundswell.corpus.formats import json_values
 from groundswell.corpus.formats.bluesky import BLUESKY
 from groundswell.corpus.formats.mastodon import MASTODON, OUTBOX
@@ -33,27 +33,40 @@ def is_json(name: str, head: str) -> bool:
 
 
 def read_json(name: str, data: bytes, expected: Collection[str]) -> Sheet:
-    unreadable: list[int] = []
-    if json_values.is_json_lines(name, data):
-        format, unit = "jsonl", "line"
-        first = [value for _, value in islice(json_values.line_values(name, data, []), _SAMPLED)]
-        sample = list(islice(_records(first, expected, whole_file=False), _SAMPLED))
-        shape = _shape(sample)
-        if shape is None and sample == first and (table := json_values.regular_table(name, data)) is not None:
-            return Sheet(name, format, table)
-        wrapped = sample != first
-        records: Iterable[tuple[int, Any]] = (
-            (number, record)
-            for number, value in json_values.line_values(name, data, unreadable)
-            for record in (_records([value], expected, whole_file=False) if wrapped else [value])
-        )
-    else:
-        format, unit = "json", "record"
-        found = list(_records(json_values.document_values(name, data), expected, whole_file=True))
+    return next(json_pieces(name, data, (), expected))
+
+
+def json_pieces(name: str, opening: bytes, rest: Iterable[bytes], expected: Collection[str]) -> Iterator[Sheet]:
+    """A sheet for each block of JSON Lines, whose shape the opening tells, or one for a whole document."""
+    blocks = chain([opening], rest)
+    if not json_values.is_json_lines(name, opening):
+        found = list(_records(json_values.document_values(name, joined(name, blocks)), expected, whole_file=True))
         shape = _shape(found[:_SAMPLED])
         if all(isinstance(text, str | None) for text in found):
             found = [{"text": text} for text in found]
-        records = enumerate(found, 1)
+        yield _sheet(name, "json", shape, enumerate(found, 1), [])
+        return
+    first = [value for _, value in islice(json_values.line_values(name, opening, []), _SAMPLED)]
+    sample = list(islice(_records(first, expected, whole_file=False), _SAMPLED))
+    shape, wrapped, line = _shape(sample), sample != first, 1
+    for block in blocks:
+        if shape is None and not wrapped and (table := json_values.regular_table(name, block)) is not None:
+            yield Sheet(name, "jsonl", table)
+        else:
+            unreadable: list[int] = []
+            records = (
+                (number, record)
+                for number, value in json_values.line_values(name, block, unreadable, line)
+                for record in (_records([value], expected, whole_file=False) if wrapped else [value])
+            )
+            yield _sheet(name, "jsonl", shape, records, unreadable)
+        line += block.count(b"\n")
+
+
+def _sheet(
+    name: str, format: str, shape: Shape | None, records: Iterable[tuple[int, Any]], unreadable: list[int]
+) -> Sheet:
+    unit = "line" if format == "jsonl" else "record"
     if shape:
         return shape.sheet(name, records, unreadable, unit)
     table = json_values.table_from_records(name, _objects(records, unreadable))

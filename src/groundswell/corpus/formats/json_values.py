@@ -46,9 +46,9 @@ def is_json_lines(name: str, data: bytes) -> bool:
     return not opens_a_document and any(line_values(name, b"\n".join(lines), []))
 
 
-def line_values(name: str, data: bytes, unreadable: list[int]) -> Iterator[tuple[int, Any]]:
+def line_values(name: str, data: bytes, unreadable: list[int], first: int = 1) -> Iterator[tuple[int, Any]]:
     """Each line's number and value. The numbers of damaged lines go to `unreadable`."""
-    for number, line in enumerate(BytesIO(data), 1):
+    for number, line in enumerate(BytesIO(data), first):
         limits.check_record(name, len(line))
         if line.isspace():
             continue

@@ -24,8 +24,8 @@ class Shape:
     matches: Callable[[Record], object]
     rows: Callable[[Record], Iterable[Row]]
     """Gives no row for an event that is not a post, and raises for a record that makes no sense."""
-    finish: Callable[[pl.DataFrame], pl.DataFrame] | None = None
-    """What can be settled only once every row is known."""
+    finish: Callable[[pl.DataFrame], tuple[pl.DataFrame, pl.DataFrame]] | None = None
+    """From the rows, the sheet's table and its revisions."""
 
     def sheet(self, name: str, records: Iterable[tuple[int, Any]], unreadable: list[int], unit: str) -> Sheet:
         """Each record comes with the number of its `unit`, a line or a record."""
@@ -37,10 +37,10 @@ class Shape:
                 except (LookupError, TypeError, AttributeError, ValueError):
                     unreadable.append(number)
 
-        table = table_of(rows())
+        table, revisions = table_of(rows()), None
         if self.finish and table.height:
-            table = self.finish(table)
-        return Sheet(name, self.format, table, self.kind, self.fields, unreadable, unit=unit)
+            table, revisions = self.finish(table)
+        return Sheet(name, self.format, table, self.kind, self.fields, unreadable, unit=unit, revisions=revisions)
 
 
 def dig(value: Any, *path: str | int) -> Any:

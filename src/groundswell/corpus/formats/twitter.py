@@ -42,11 +42,10 @@ def _row(tweet: Record, text: str, user: Any, versions: Any, repost: bool) -> Ro
     }
 
 
-def _latest_versions(table: pl.DataFrame) -> pl.DataFrame:
+def _versions(table: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """An edit makes a new post with a higher id."""
-    number = pl.col("id").str.zfill(20)
-    superseded = pl.when(number < number.max().over(_FIRST_VERSION)).then(pl.lit("edited"))
-    return table.with_columns(pl.coalesce(SKIP, superseded)).drop(_FIRST_VERSION)
+    versions = table.select(post=_FIRST_VERSION, version=pl.col("id").str.zfill(20), reason=pl.lit("edited"))
+    return table.drop(_FIRST_VERSION), versions.with_row_index("row")
 
 
 def _reposted(text: str, handle: str | None, original: str | None) -> str:
@@ -129,7 +128,7 @@ V1 = Shape(
     },
     _is_v1,
     _v1_rows,
-    _latest_versions,
+    _versions,
 )
 V2 = Shape(
     "twitter-v2",
@@ -137,7 +136,7 @@ V2 = Shape(
     {**_FIELDS, "id": "id", "text": "note_tweet.text or text", "author": "username", "is_repost": "referenced_tweets"},
     _is_v2,
     _v2_rows,
-    _latest_versions,
+    _versions,
 )
 
 

@@ -1,20 +1,24 @@
-"""The distinct wordings among the candidate posts: each is read once, then learnt from and scored."""
+"""The distinct wordings of the candidate posts, or a sample of them: each is read once, then learnt from and scored."""
 
 import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from groundswell.jobs.events.evaluate import THRESHOLD
 from groundswell.jobs.events.known import sample
 from groundswell.jobs.events.labels import most_helpful
 from groundswell.jobs.events.methods.base import Method
 from groundswell.jobs.events.methods.encoder import EncoderMethod
-from groundswell.jobs.events.objective import Numbers, Supervision, fit_linear
+from groundswell.jobs.events.objective import Supervision, fit_linear
 from groundswell.jobs.events.reader import shipped_reader
 from groundswell.progress import Progress, silent
 
 _SAMPLE_FOR_PRIOR = 2_000
 _SAMPLE_FOR_QUESTIONS = 2_500
+
+
+def sample_size(method: Method, known: pl.DataFrame, learning: bool) -> int:
+    """From the first so many wordings by lot, `Candidates` learns and asks just what it would from all."""
+    return max(_SAMPLE_FOR_QUESTIONS, len(known) + (method.most_unlabelled if learning else _SAMPLE_FOR_PRIOR))
 
 
 class Candidates:
@@ -32,7 +36,7 @@ class Candidates:
         if prior is None and known.is_empty():
             return self._estimated_prior(unlabelled, known)
         prior = prior or self._estimated_prior(unlabelled, known)
-        texts = known["masked" if isinstance(method, EncoderMethod) else "wording"].to_list()
+        texts = known[method.learns_from].to_list()
         rest = self._described[unlabelled.head(method.most_unlabelled)]
         supervision = Supervision(
             targets=np.concatenate([known["label"].cast(pl.Float64), np.full(len(rest), np.nan)]),
@@ -55,41 +59,18 @@ class Candidates:
         return round(float(expit(logits).mean().clip(0.01, 0.99)), 3)
 
     def scores(self, known: pl.DataFrame) -> pl.DataFrame:
-        """`wording`, `score` and `victims`. A post that the user answered takes that answer as its score."""
-        answers = known.filter("answered").select("wording", answer=pl.col("label").cast(pl.Float64))
-        scored = (
-            pl.DataFrame({"wording": self._texts, "score": self._probabilities(len(self._texts))})
-            .join(answers, on="wording", how="left", maintain_order="left")
-            .select("wording", score=pl.coalesce("answer", pl.col("score").round(6)))
-        )
-        if isinstance(self._method, EncoderMethod):
-            return scored.with_columns(self._described["victims"])
-        reports = self._readings((scored["score"] >= THRESHOLD).arg_true()).select("victims", wording="text")
-        return scored.join(reports, on="wording", how="left").with_columns(pl.col("victims").fill_null([]))
-
-    def changed(self, scored: pl.DataFrame) -> int | None:
-        """How many of these posts the shipped encoder alone would have judged the other way."""
-        if not isinstance(self._method, EncoderMethod):
-            return None
-        both = scored.join(self._described.select("logit", wording="text"), on="wording")
-        return int(((both["logit"] >= 0) != both["is_event"]).sum())
+        return self._method.scores(self._texts, self._described, known.filter("answered"), self._progress)
 
     def to_label(self, known: pl.DataFrame) -> pl.DataFrame:
         """The wordings to ask about, most helpful first."""
         size = _SAMPLE_FOR_QUESTIONS
         answered = self._texts.head(size).is_in(known.filter("answered")["wording"].implode()).to_numpy()
         features = EncoderMethod().fit_features(self._readings(self._first(size)))
-        return self._texts.gather(most_helpful(features, self._probabilities(size), answered)).to_frame("wording")
-
-    def _probabilities(self, first: int) -> Numbers:
-        probabilities: Numbers = expit(self._method.logits(self._described.head(first)))
-        return probabilities
+        probabilities = expit(self._method.logits(self._described.head(size)))
+        return self._texts.gather(most_helpful(features, probabilities, answered)).to_frame("wording")
 
     def _first(self, count: int) -> pl.Series:
         return pl.int_range(min(count, len(self._texts)), eager=True)
 
     def _readings(self, rows: pl.Series) -> pl.DataFrame:
-        """What the encoder makes of these rows. The other methods need it only for a few."""
-        if isinstance(self._method, EncoderMethod):
-            return self._described[rows]
-        return shipped_reader().read(self._texts.gather(rows).to_list(), self._progress)
+        return self._method.readings(self._texts.gather(rows), self._described[rows], self._progress)

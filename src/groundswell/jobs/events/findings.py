@@ -6,16 +6,18 @@ from typing import Any
 
 import polars as pl
 
+from groundswell.jobs.events.mentions import Mentions
+
 _NAMES_LISTED = 5
 
 
-def findings(mentions: pl.DataFrame, incidents: pl.DataFrame) -> list[str]:
-    reports = mentions.filter("is_event")
+def findings(mentions: Mentions, incidents: pl.DataFrame) -> list[str]:
+    reports = mentions.reports
     if reports.is_empty():
-        return [f"No incident is reported in the {_count(len(mentions), 'candidate post')}."]
+        return [f"No incident is reported in the {_count(mentions.count, 'candidate post')}."]
     lines = [
         f"{_count(len(incidents), 'incident')}, reported by {len(reports):,} of "
-        f"{_count(len(mentions), 'candidate post')} ({len(reports) / len(mentions):.0%})."
+        f"{_count(mentions.count, 'candidate post')} ({len(reports) / mentions.count:.0%})."
     ]
     if len(watched := incidents["watchlist"].drop_nulls()):
         names = _listed(watched.unique(maintain_order=True).to_list())
@@ -23,11 +25,11 @@ def findings(mentions: pl.DataFrame, incidents: pl.DataFrame) -> list[str]:
     named = incidents.drop_nulls("entity")
     if len(named):
         best = named.sort("score", descending=True, maintain_order=True).head(3).iter_rows(named=True)
-        lines.append(f"Best attested: {'; '.join(map(_described, best))}.")
+        lines.append(f"Most reported: {'; '.join(map(_described, best))}.")
     if len(dated := named.drop_nulls("first_seen").filter(pl.col("posts") > 1)) > 3:
         latest = dated.sort("first_seen", maintain_order=True).row(-1, named=True)
-        lines.append(f"Latest with several posts: {_described(latest)}.")
-    if undated := mentions["date"].null_count():
+        lines.append(f"The latest with more than one post is {_described(latest)}.")
+    if undated := mentions.undated:
         lines.append(f"Undated, and so not on the timeline: {_count(undated, 'post')}.")
     return lines
 

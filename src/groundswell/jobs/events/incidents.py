@@ -25,15 +25,20 @@ def group(
     in_order = reports.sort("date", "is_repost", "row")
     parts = [part for part in (in_order.drop_nulls("date"), in_order.filter(pl.col("date").is_null())) if len(part)]
     grouped = [
-        part.with_columns(group=part["row"].gather(_first_posts(part, score(part), least_odds))) for part in parts
+        part.with_columns(group=part["row"].gather(first_posts(part, score(part), least_odds))) for part in parts
     ]
     return pl.concat(grouped).sort("row") if grouped else reports.with_columns(group="row")
 
 
-def _first_posts(posts: pl.DataFrame, pairs: pl.DataFrame, least_odds: float) -> list[int]:
-    """Each post joins the incident whose posts together give it the best odds, or starts one."""
-    first = list(range(len(posts)))
+def first_posts(posts: pl.DataFrame, pairs: pl.DataFrame, least_odds: float, settled: Sequence[int] = ()) -> list[int]:
+    """Each post joins the incident whose posts together give it the best odds, or starts one.
+
+    Gives the position of the first post of each post's incident. `settled` has that for the posts at the start.
+    """
+    first = [*settled, *range(len(settled), len(posts))]
     named = (posts["victims"].list.len() > 0).to_list()
+    for post, its_first in enumerate(settled):
+        named[its_first] |= named[post]
     position = pl.int_range(pl.len(), dtype=pl.UInt32)
     reposts = posts.select(later=position, earlier=pl.when("is_repost").then(position.shift().over("wording")))
     links = pl.concat(
@@ -42,7 +47,8 @@ def _first_posts(posts: pl.DataFrame, pairs: pl.DataFrame, least_odds: float) ->
             pairs.with_columns(odds=pl.col("logit").cast(pl.Float64).exp()).drop("logit").filter(pl.col("odds") > 0.01),
         ]
     )
-    for later, own in groupby(links.sort("later", "earlier").iter_rows(), itemgetter(0)):
+    links = links.filter(pl.col("later") >= len(settled)).sort("later", "earlier")
+    for later, own in groupby(links.iter_rows(), itemgetter(0)):
         totals: dict[int, float] = defaultdict(float)
         for _, earlier, same_subject, odds in own:
             # A post that names no one must not be the bridge that joins two victims' incidents.
@@ -55,14 +61,19 @@ def _first_posts(posts: pl.DataFrame, pairs: pl.DataFrame, least_odds: float) ->
 
 
 def commonest_spellings(names: pl.Series) -> pl.Series:
-    """Each name as it is most often written. Ties go to the spelling that is neither all lower nor all upper case."""
-    spellings = names.drop_nulls().rename("name").value_counts().sort("name")
+    """Each name as it is most often written."""
+    best = best_spellings(names.drop_nulls().rename("name").value_counts())
+    return names.replace(best["name"], best["best"])
+
+
+def best_spellings(counts: pl.DataFrame) -> pl.DataFrame:
+    """To `name` and `count`, add the `best`. Ties go to the spelling that is neither all lower nor all upper case."""
+    spellings = counts.sort("name")
     name = pl.col("name")
     plain = (name == name.str.to_lowercase()) | (name == name.str.to_uppercase())
-    best = spellings.with_columns(key=pl.Series(map(name_key, spellings["name"]), dtype=pl.String)).with_columns(
+    return spellings.with_columns(key=pl.Series(map(name_key, spellings["name"]), dtype=pl.String)).with_columns(
         best=name.sort_by("count", ~plain, descending=True, maintain_order=True).first().over("key")
     )
-    return names.replace(best["name"], best["best"])
 
 
 def summarise(grouped: pl.DataFrame, watchlist: Sequence[str]) -> pl.DataFrame:
@@ -72,7 +83,7 @@ def summarise(grouped: pl.DataFrame, watchlist: Sequence[str]) -> pl.DataFrame:
     entity, score = pl.col("entity"), pl.col("score")
     posts = (
         grouped.sort("is_repost", "date", "row")
-        .with_columns(evidence=evidence, watchlist=_watched(watchlist), votes=entity.count().over("group", "entity"))
+        .with_columns(evidence=evidence, watchlist=watched(watchlist), votes=entity.count().over("group", "entity"))
         .with_columns(telling=(score - 0.02 * pl.col("date").rank("dense").over("group").log().fill_null(0)))
         .sort(~pl.col("is_repost"), "evidence", "votes", "telling", descending=True, maintain_order=True)
     )
@@ -94,7 +105,7 @@ def summarise(grouped: pl.DataFrame, watchlist: Sequence[str]) -> pl.DataFrame:
     return incidents.sort(*order).with_row_index("incident", 1)
 
 
-def _watched(watchlist: Sequence[str]) -> pl.Expr:
+def watched(watchlist: Sequence[str]) -> pl.Expr:
     """The first watched name among a post's victims or, if it has none, in its text."""
     victims = pl.col("victims")
     searched = pl.when(victims.list.len() > 0).then(victims.list.join(" ;;; ")).otherwise("wording")

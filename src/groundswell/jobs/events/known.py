@@ -12,9 +12,14 @@ _MOST_POSITIVES_OF_A_SEED = 50
 _STAND_INS = ("Norvale", "Brightmoor", "Kestrel", "Aldersey", "Tamarack", "Westbrook", "Halden", "Marlow", "Corvin")
 
 
+def lots(texts: pl.Series) -> pl.Series:
+    """A number for each text that puts them in a random order, the same in every run."""
+    return pl.Series([zlib.crc32(text.encode()) for text in texts.to_list()], dtype=pl.UInt32)
+
+
 def sample(texts: pl.Series, size: int) -> pl.Series:
     """The positions of up to `size` texts. The choice depends on the texts alone, not on their order."""
-    return pl.Series([zlib.crc32(text.encode()) for text in texts], dtype=pl.UInt32).arg_sort().head(size)
+    return lots(texts).arg_sort().head(size)
 
 
 def _positives(seeds: pl.DataFrame, wordings: pl.Series) -> pl.DataFrame:

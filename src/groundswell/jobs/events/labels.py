@@ -45,6 +45,14 @@ def attach(labels: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
     return attached
 
 
+def meant_by(labels: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
+    """The few of some posts that `attach` needs. Two show that an id is not unique."""
+    written = labels.select(wording(pl.col("text"))).to_series()
+    by_id = posts.filter(pl.col("id").is_in(labels["id"].implode())).group_by("id").head(2)
+    by_text = posts.select("wording").filter(pl.col("wording").is_in(written.implode())).unique()
+    return pl.concat([by_id["id", "wording"], by_text], how="diagonal")
+
+
 def most_helpful(features: list[Block], probabilities: Numbers, answered: NDArray[np.bool_]) -> list[int]:
     """Choose posts one by one, each time the one whose answer would most reduce the doubt about all the others.
 

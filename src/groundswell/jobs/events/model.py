@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import polars as pl
+
 from groundswell.errors import GroundswellError
 from groundswell.jobs.events.methods.base import Method
 from groundswell.jobs.events.methods.encoder import EncoderMethod
 from groundswell.jobs.events.methods.lstm import LstmMethod, LstmOptions
 from groundswell.jobs.events.methods.ngrams import NgramMethod
+from groundswell.progress import Progress, silent
 from groundswell.text.model_folder import ModelFolder
 
 KIND = "events"
@@ -30,6 +33,15 @@ class EventModel:
     method: Method
     keywords: Sequence[str]
     prior: float
+
+    def score(
+        self, wordings: pl.Series, answers: pl.DataFrame | None = None, progress: Progress = silent
+    ) -> pl.DataFrame:
+        """`wording`, `score`, `victims` and `as_shipped` for each. `answers` (`wording`, `label`) overrule."""
+        if wordings.is_empty():
+            return self.score(pl.Series([""])).clear()
+        answers = pl.DataFrame(schema={"wording": pl.String, "label": pl.Boolean}) if answers is None else answers
+        return self.method.scores(wordings, self.method.describe(wordings.to_list(), progress), answers, progress)
 
     def save(self, folder: Path) -> None:
         settings, files = self.method.stored()

@@ -1,86 +1,76 @@
 """The events report."""
 
 from collections.abc import Mapping
-from datetime import timedelta
 from typing import Any
 
 import polars as pl
 
 from groundswell.jobs.events.findings import findings, teaching_notes
+from groundswell.jobs.events.mentions import Mentions
 from groundswell.report import Bars, Block, Figure, Page, Section, Table, Texts, Timeline
 
 REPORTS, OTHERS = "Report an incident", "Other candidates"
-_MOST_BARS = 120
-_PERIODS = (
-    ("hour", "1h", timedelta(hours=1)),
-    ("day", "1d", timedelta(1)),
-    ("week", "1w", timedelta(7)),
-    ("month", "1mo", timedelta(31)),
-    ("quarter", "1q", timedelta(92)),
-)
-_MOST_VICTIMS = 15
+_MOST_VICTIMS, _MOST_FLAGS = 15, 6
+_LINKS_AND_CLOSING_TAGS = r"\s+https?://\S+(?:(?:\s+#\w+)+\s*$)?"
 
 
-def events_page(tables: Mapping[str, pl.DataFrame], evidence: Mapping[str, pl.Series], run: Mapping[str, Any]) -> Page:
-    mentions, seeds = tables["mentions"], tables["seeds"]
-    posts = mentions.select("date", "text", "url", "score", "is_event", "entity", "incident").with_row_index("row")
-    best_first = posts.sort("score", descending=True, maintain_order=True)
+def events_page(
+    mentions: Mentions, tables: Mapping[str, pl.DataFrame], evidence: Mapping[str, pl.Series], run: Mapping[str, Any]
+) -> Page:
+    seeds, others = tables["seeds"], mentions.others
+    reports = mentions.reports.sort("score", descending=True, maintain_order=True)
     incidents = tables["incidents"].with_columns(evidence=evidence["incidents"])
     keywords = run["options"]["keywords"]
     return Page(
         title="Incidents",
-        subtitle=f"In posts that say {' or '.join(keywords)}" if keywords else "",
+        subtitle=f"In posts that say “{'” or “'.join(keywords)}”" if keywords else "",
+        caveat="A model judged each post by its wording, and no report was checked for truth. "
+        "One incident can appear more than once if its posts name the victim differently.",
         findings=findings(mentions, tables["incidents"]),
         figures=[
             Figure("Incidents", len(incidents)),
-            Figure("Posts that report one", int(posts["is_event"].sum()), best_first.filter("is_event")["row"]),
-            Figure("Other candidates", int((~posts["is_event"]).sum()), best_first.filter(~pl.col("is_event"))["row"]),
+            Figure("Posts that report one", len(reports), reports["row"]),
+            Figure("Other candidates", mentions.count - len(reports), others["row"], mentions.count - len(reports)),
         ],
         sections=[
-            Section("When", [_timeline(best_first)]),
+            Section("When", [_timeline(mentions, reports, incidents)]),
             Section("What happened, and to whom", [_incident_table(incidents), _victims(incidents)]),
             Section(
                 "What the model was told",
                 [
                     *([_seed_table(seeds, evidence["seeds"])] if len(seeds) else []),
-                    _questions(posts, evidence["to_label"]),
+                    _questions(mentions, evidence["to_label"]),
                 ],
                 intro=" ".join(teaching_notes(seeds, run)),
             ),
         ],
-        texts=Texts(posts, details=["entity", "score"], spans=_victim_spans(posts)),
+        texts=Texts(mentions.some, details=["entity", "score"], spans=_victim_spans(reports)),
         colours={REPORTS: "orange", OTHERS: "grey", "victim": "orange"},
         run=run,
     )
 
 
-def _timeline(best_first: pl.DataFrame) -> Block:
-    dated = best_first.drop_nulls("date")
-    date = pl.col("date")
-    span, timed = dated.select(span=date.max() - date.min(), timed=(date != date.dt.truncate("1d")).any()).row(0)
-    fitting = (
-        (name, step) for name, step, length in _PERIODS[not timed :] if (span or timedelta()) < length * _MOST_BARS
-    )
-    name, step = next(fitting, ("year", "1y"))
-    period = date.dt.truncate(step) if name == "hour" else date.dt.truncate(step).dt.date()
-    series = pl.when("is_event").then(pl.lit(REPORTS)).otherwise(pl.lit(OTHERS))
-    leading = pl.col("entity").filter("is_event").drop_nulls().mode().sort().first()
-    bars = (
-        dated.group_by(period=period, series=series, maintain_order=True)
-        .agg(value=pl.len(), evidence="row", note="Most often named: " + leading)
-        .sort(pl.col("series") != REPORTS, "period")
-    )
-    return Timeline(
-        f"Posts each {name}", bars, value_label="Posts", caption="Times are UTC.", empty="No post has a date."
-    )
+def _timeline(mentions: Mentions, reports: pl.DataFrame, incidents: pl.DataFrame) -> Block:
+    name, period = mentions.calendar.name, mentions.calendar.period()
+    leading = "Most often named: " + pl.col("entity").drop_nulls().mode().sort().first()
+    parts = {
+        REPORTS: reports.group_by(period=period).agg(value=pl.len().cast(int), evidence="row", note=leading),
+        OTHERS: mentions.others.group_by("period").agg(value=pl.sum("posts"), evidence="row"),
+    }
+    series = [part.drop_nulls("period").sort("period").with_columns(series=pl.lit(it)) for it, part in parts.items()]
+    bars = pl.concat(series, how="diagonal").with_columns(evidence_total="value")
+    leaders = incidents.drop_nulls("entity").filter(pl.col("posts") > 1).head(_MOST_FLAGS)
+    flags = leaders.rename({"first_seen": "date"}).group_by(period=period).agg(mark=pl.col("entity").str.join(", "))
+    bars = bars.join(flags.with_columns(series=pl.lit(REPORTS)), ["period", "series"], "left", maintain_order="left")
+    caption = ("Flags mark where the leading incidents begin. " if len(flags) else "") + "Times are UTC."
+    return Timeline(f"Posts each {name}", bars, value_label="Posts", caption=caption, empty="No post has a date.")
 
 
 def _incident_table(incidents: pl.DataFrame) -> Block:
     optional = [name for name in ("reposts", "watchlist") if incidents[name].cast(pl.String).ne("0").any()]
     days = pl.col("first_seen", "last_seen").dt.date()
-    shown = incidents.select(
-        pl.col("incident").alias("rank"), "entity", "headline", days, "posts", *optional, "evidence"
-    )
+    headline = pl.col("headline").str.replace_all(_LINKS_AND_CLOSING_TAGS, "")
+    shown = incidents.select(pl.col("incident").alias("rank"), "entity", headline, days, "posts", *optional, "evidence")
     caption = "Ranked by how many differently worded posts report each. Reposts add reach, not evidence."
     return Table("Incidents", shown, caption=caption, empty="No post reports an incident.")
 
@@ -103,16 +93,15 @@ def _seed_table(seeds: pl.DataFrame, rows: pl.Series) -> Block:
     return Table("Seeds", shown, caption="Posts that name a seed near its date are the examples of a report.")
 
 
-def _questions(posts: pl.DataFrame, rows: pl.Series) -> Block:
+def _questions(mentions: Mentions, rows: pl.Series) -> Block:
     caption = "To teach it more, write 1 or 0 beside these in the to_label table, and run again with --labels."
-    return Table(
-        "Posts worth labelling", posts[rows].select("text", "score", evidence=pl.concat_list("row")), caption=caption
-    )
+    asked = mentions.some(rows).select("text", "score", evidence=pl.concat_list(rows))
+    return Table("Posts worth labelling", asked, caption=caption)
 
 
-def _victim_spans(posts: pl.DataFrame) -> pl.DataFrame:
+def _victim_spans(reports: pl.DataFrame) -> pl.DataFrame:
     text, entity = pl.col("text"), pl.col("entity")
     before = text.str.to_lowercase().str.split(entity.str.to_lowercase())
     start = before.list.first().str.len_chars()
-    named = posts.filter("is_event", entity.is_not_null()).filter(before.list.len() > 1)
+    named = reports.drop_nulls("entity").filter(before.list.len() > 1)
     return named.select("row", start=start, end=start + entity.str.len_chars(), kind=pl.lit("victim"))

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
 
+from groundswell.corpus.writing import Batches, loaded
 from groundswell.jobs.events.findings import findings, teaching_notes
+from groundswell.jobs.events.mentions import Mentions
 from groundswell.jobs.events.model import EventModel
 from groundswell.jobs.events.page import events_page
 from groundswell.report import Page
@@ -15,22 +18,33 @@ from groundswell.result import Result
 
 @dataclass(frozen=True)
 class EventsResult(Result):
-    mentions: pl.DataFrame
     incidents: pl.DataFrame
     seeds: pl.DataFrame
     to_label: pl.DataFrame
     model: EventModel = field(repr=False)
     evidence: Mapping[str, pl.Series] = field(repr=False)
     """For each of the other tables, the rows of `mentions` behind its rows."""
+    _mentions: Mentions = field(repr=False)
+
+    @cached_property
+    def mentions(self) -> pl.DataFrame:
+        """A row for each candidate. It is loaded on first use, and saving does not load it."""
+        return loaded(self._mentions.table())
 
     def tables(self) -> dict[str, pl.DataFrame]:
-        return {"mentions": self.mentions, "incidents": self.incidents, "seeds": self.seeds, "to_label": self.to_label}
+        return {"mentions": self.mentions, **self._small_tables()}
+
+    def tables_to_write(self) -> Mapping[str, pl.DataFrame | Batches]:
+        return {"mentions": self._mentions.table(), **self._small_tables()}
+
+    def _small_tables(self) -> dict[str, pl.DataFrame]:
+        return {"incidents": self.incidents, "seeds": self.seeds, "to_label": self.to_label}
 
     def summary(self) -> list[str]:
-        return findings(self.mentions, self.incidents) + teaching_notes(self.seeds, self.run)
+        return findings(self._mentions, self.incidents) + teaching_notes(self.seeds, self.run)
 
     def page(self) -> Page:
-        return events_page(self.tables(), self.evidence, self.run)
+        return events_page(self._mentions, self._small_tables(), self.evidence, self.run)
 
     def write_extras(self, folder: Path) -> None:
         self.model.save(folder / "model")

@@ -1,5 +1,6 @@
 """Seeds: known incidents, each an entity and a date, that pick out the positive posts."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 import polars as pl
@@ -9,6 +10,7 @@ from groundswell.errors import GroundswellError
 from groundswell.jobs.events.names import name_key, name_pattern, written_words
 
 DAYS_BEFORE, DAYS_AFTER = 3, 7
+_SEEDS_TRIED = 100
 SCHEMA = pl.Schema(
     {"entity": pl.String, "date": pl.Date, "role": pl.String, "sentence": pl.String, "article": pl.String}
 )
@@ -40,28 +42,54 @@ def distinct(seeds: pl.DataFrame) -> pl.DataFrame:
 
 def match(seeds: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
     """Add `rows`, `matches` and `note` to the seeds. `posts` has `row`, `date` and `wording`."""
+    return with_matches(seeds, *naming(seeds, posts))
+
+
+def naming(seeds: pl.DataFrame, posts: pl.DataFrame) -> tuple[pl.DataFrame, list[int]]:
+    """`seed` (a position), `day`, `row` and `wording` for each match, and the seeds that have any post near them."""
     columns = {"day": pl.col("date").dt.date(), "lower": pl.col("wording").str.to_lowercase()}
     dated = posts.drop_nulls("date").select("row", "wording", **columns).sort("day", "row")
     days = dated["day"]
-    rows, notes = [], []
-    for entity, date in seeds.select("entity", "date").iter_rows():
+    found, near = [dated.clear().with_columns(seed=pl.lit(0, pl.UInt32))], []
+    for seed, (entity, date) in enumerate(seeds.select("entity", "date").iter_rows()):
         first = days.search_sorted(date - timedelta(DAYS_BEFORE), "left")
         window = dated[first : days.search_sorted(date + timedelta(DAYS_AFTER), "right")]
+        if window.is_empty():
+            continue
+        near.append(seed)
         # A pattern is slow to compile, and news gives thousands of seeds, so a plain search for one word comes first.
         likely = window.filter(
             window["lower"].str.contains(max(written_words(entity), key=len, default="").lower(), literal=True)
         )
-        rows.append(
-            likely["row"].filter(likely["wording"].str.contains(name_pattern(entity))).to_list() if len(likely) else []
-        )
-        notes.append(
-            None if rows[-1] else "no post names it near this date" if len(window) else "no posts near this date"
-        )
-    return seeds.with_columns(
-        matches=pl.Series(map(len, rows), dtype=pl.UInt32),
-        note=pl.Series(notes, dtype=pl.String),
-        rows=pl.Series(rows, dtype=pl.List(pl.UInt32)),
+        if len(likely):
+            named = likely.filter(likely["wording"].str.contains(name_pattern(entity)))
+            found.append(named.with_columns(seed=pl.lit(seed, pl.UInt32)))
+    return pl.concat(found).drop("lower"), near
+
+
+def with_matches(seeds: pl.DataFrame, named: pl.DataFrame, near: Collection[int]) -> pl.DataFrame:
+    """The seeds with what `naming` found for them."""
+    rows = named.group_by("seed").agg(rows=pl.col("row").cast(pl.UInt32))
+    table = seeds.with_row_index("seed").join(rows, "seed", "left", maintain_order="left")
+    is_near = pl.col("seed").is_in(sorted(near))
+    why = pl.when(is_near).then(pl.lit("no post names it near this date")).otherwise(pl.lit("no posts near this date"))
+    found = pl.col("rows")
+    return table.select(
+        *seeds.columns,
+        matches=found.list.len().fill_null(0),
+        note=pl.when(found.is_null()).then(why),
+        rows=found.fill_null([]),
     )
+
+
+def clues(seeds: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
+    """The few of some posts that `why_none_match` needs: the first, the last, and one a day that names each seed."""
+    dated = posts.select("date", "wording").drop_nulls("date").sort("date")
+    named = (
+        dated.filter(pl.col("wording").str.contains(name_pattern(it))) for it in seeds["entity"].head(_SEEDS_TRIED)
+    )
+    daily = (own.filter(pl.col("date").dt.date().is_first_distinct()) for own in named)
+    return pl.concat([dated.head(1), dated.tail(1), *daily])
 
 
 def why_none_match(seeds: pl.DataFrame, posts: pl.DataFrame) -> str:
@@ -74,12 +102,12 @@ def why_none_match(seeds: pl.DataFrame, posts: pl.DataFrame) -> str:
             f"No seed matches a post: the seeds' dates ({wanted[0]} to {wanted[-1]}) are outside the posts' range "
             f"({days[0]} to {days[-1]}). Correct the dates, or run without seeds."
         )
-    for entity, date in seeds.select("entity", "date").head(100).iter_rows():
-        naming = posts.filter(pl.col("wording").str.contains(name_pattern(entity)))["date"].dt.date().drop_nulls()
-        if len(naming):
+    for entity, date in seeds.select("entity", "date").head(_SEEDS_TRIED).iter_rows():
+        named = posts.filter(pl.col("wording").str.contains(name_pattern(entity)))["date"].dt.date().drop_nulls()
+        if len(named):
             return (
                 f'No seed matches a post: "{entity}" is dated {date}, but the nearest post that names it is from '
-                f"{min(naming, key=lambda day: abs(day - date))}. Give dates from {DAYS_AFTER} days before the posts "
+                f"{min(named, key=lambda day: abs(day - date))}. Give dates from {DAYS_AFTER} days before the posts "
                 f"to {DAYS_BEFORE} days after."
             )
     return (

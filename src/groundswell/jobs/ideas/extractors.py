@@ -8,14 +8,15 @@ import polars as pl
 
 from groundswell.corpus import Source
 from groundswell.errors import GroundswellError
+from groundswell.jobs.ideas import spreading
 from groundswell.jobs.ideas.noun_phrases import noun_phrase_spans
-from groundswell.jobs.ideas.parsing import parse
 from groundswell.jobs.ideas.patterns import IMPROVED, PUBLISHED, Bootstrap, read_patterns
 from groundswell.jobs.ideas.spans import with_phrases
 from groundswell.jobs.ideas.stock import without_stock
-from groundswell.jobs.ideas.tagged import STOCK_PHRASES, load_tagger, tag_papers, tagged_spans
+from groundswell.jobs.ideas.tagged import STOCK_PHRASES, load_tagger
 from groundswell.jobs.ideas.trees import Forest
 from groundswell.progress import Progress, silent
+from groundswell.work import Work
 
 ExtractorName = Literal["tagger", "patterns", "noun-phrases"]
 
@@ -52,13 +53,13 @@ class Extractor:
         if not 0 <= (self.rounds or 0) <= 1000:
             raise GroundswellError("--rounds must be from 0 to 1000.")
 
-    def extract(self, papers: pl.DataFrame, progress: Progress = silent) -> Extraction:
+    def extract(self, papers: pl.DataFrame, progress: Progress = silent, work: Work | None = None) -> Extraction:
+        work = (work or Work(progress=progress)).in_memory()
         if self.name == "tagger":
-            model = load_tagger(self.model)
-            spans = tagged_spans(papers, tag_papers(papers, model, progress), model.settings["thresholds"])
+            spans = spreading.spans(work, papers, load_tagger(self.model))
             return Extraction(papers, spans, STOCK_PHRASES)
         seeds = read_patterns(self.patterns)
-        forest = Forest(parse(papers, progress), papers)
+        forest = Forest(spreading.tokens(work, papers), papers)
         if self.name == "noun-phrases":
             return Extraction(papers, noun_phrase_spans(forest))
         rules = PUBLISHED if self.as_published else IMPROVED

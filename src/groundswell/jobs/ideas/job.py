@@ -15,6 +15,7 @@ from groundswell.jobs.ideas.notices import research_text
 from groundswell.jobs.ideas.result import IdeasResult
 from groundswell.progress import Progress, silent
 from groundswell.result import run_record
+from groundswell.work import Cluster, working
 
 MOST_SEEDS = 20
 
@@ -35,26 +36,32 @@ def ideas(
     rounds: int | None = None,
     as_published: bool = False,
     read: ReadOptions | None = None,
+    cluster: Cluster | None = None,
+    parts: str | Path | None = None,
     progress: Progress = silent,
 ) -> IdeasResult:
     """Find each paper's focus, techniques and domain, and how techniques spread between communities.
 
     `names` maps communities to names, and `synonyms` phrases to canonical ones; each is a mapping or a table.
-    `stop_phrases` is a list, or a file with one a line. `uncited_weight` is the paper's lambda.
+    `stop_phrases` is a list, or a file with one a line. `uncited_weight` is the paper's lambda. `cluster` is a Dask
+    client or a scheduler's address. `parts` is a folder for the run's parts, from which the same call resumes.
     """
     if not isinstance(stop_phrases, str | Path):
         stop_phrases = list(stop_phrases)
-    options = {name: value for name, value in locals().items() if name not in ("source", "progress")}
+    options = {
+        name: value for name, value in locals().items() if name not in ("source", "cluster", "parts", "progress")
+    }
     finder = Extractor(extractor, model, patterns, rounds, as_published)
-    corpus = read_papers(source, read)
-    _check(corpus.read, communities, community_column, uncited_weight, lda_seeds)
-    column = None if community_column is None else corpus.column(community_column)
-    new_names = _mapping(names, {"community": ["id"], "name": ["label"]})
-    merges = _mapping(synonyms, {"phrase": ["synonym", "label", "from"], "canonical": ["name", "replace by", "to"]})
-    stopped = stop_phrases if isinstance(stop_phrases, list) else _lines(Path(stop_phrases))
+    with working(cluster, parts, progress) as work:
+        corpus = read_papers(source, read, work)
+        _check(corpus.read, communities, community_column, uncited_weight, lda_seeds)
+        column = None if community_column is None else corpus.column(community_column)
+        new_names = _mapping(names, {"community": ["id"], "name": ["label"]})
+        merges = _mapping(synonyms, {"phrase": ["synonym", "label", "from"], "canonical": ["name", "replace by", "to"]})
+        stopped = stop_phrases if isinstance(stop_phrases, list) else _lines(Path(stop_phrases))
 
-    papers = research_text(corpus.frame)
-    extraction = finder.extract(papers, progress)
+        papers = research_text(corpus.frame)
+        extraction = finder.extract(papers, progress, work)
     progress("Merging phrases", 0, 0)
     phrases = with_canonical(extraction.phrases(), papers, merges, stopped)
     if column is None:

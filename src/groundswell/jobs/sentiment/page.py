@@ -1,43 +1,58 @@
 """The sentiment report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
+from groundswell.jobs.sentiment.examples import MOST_SERIES
 from groundswell.jobs.sentiment.findings import findings, movement, when
 from groundswell.jobs.sentiment.models import LABELS
-from groundswell.jobs.sentiment.phrases import telling_phrases
-from groundswell.jobs.sentiment.shifts import stretches
 from groundswell.jobs.sentiment.tables import Analysis
 from groundswell.report import Bars, Block, Figure, Page, Section, Table, Texts, Timeline
+from groundswell.report.evidence import TEXTS_PER_MARK
 
-_MOST_SERIES, _MOST_SHIFTS, _SERIES_WITH_PHRASES, _PHRASES, _MOST_EVIDENCE = 30, 40, 8, 10, 200
+_MOST_SHIFTS = 40
 
 
 def page(analysis: Analysis, run: Mapping[str, Any]) -> Page:
-    shown = analysis.members.filter(pl.col("series") < _MOST_SERIES)
-    shown = shown.sort(pl.max_horizontal(LABELS), descending=True, maintain_order=True)
-    everything = shown.filter(series=0)
-    figures = [Figure("Scored", len(everything), everything["row"].sort())]
+    examples = analysis.examples
+    shown = examples.surest
+    figures = [Figure("Posts scored", run["scored"], examples.first_scored, run["scored"])]
     for whole in analysis.shares.head(1).iter_rows(named=True):
-        figures += [Figure(name.title(), f"{whole[name]:.0%}", everything.filter(label=name)["row"]) for name in LABELS]
+        figures += [
+            Figure(
+                name.title(), f"{whole[name]:.0%}", shown.filter(series=0, label=name)["row"], whole[f"{name}_posts"]
+            )
+            for name in LABELS
+        ]
     if run["not_english"]:
-        figures.append(Figure("Not English", run["not_english"], analysis.posts["english"].not_().arg_true()))
+        figures.append(Figure("Not English", run["not_english"], examples.not_english, run["not_english"]))
     sections = {
         "Over time": _over_time(analysis, shown) if len(analysis.timeline) else [],
         "Shifts": _shifts(analysis) if len(analysis.shifts) else [],
         "Side by side": _side_by_side(analysis, shown),
-        "What people say": _talk(analysis, shown, run["options"]["topics"]) if len(shown) else [],
+        "What people say": _talk(examples.talk) if len(shown) else [],
     }
-    posts = analysis.posts.with_columns(confidence=pl.max_horizontal(LABELS).round(2))
+    scored = run["scored"] > 0
+    details = {
+        "author": analysis.has_authors,
+        "topic": analysis.names["topic"].count(),
+        "label": scored,
+        "confidence": scored,
+    }
+    periods = analysis.timeline["period"].unique().sort()
+    ends = [when(end, analysis.period).partition(" ")[2] for end in (*periods.head(1), *periods.tail(1))]
     return Page(
         title="Sentiment",
+        subtitle=f"From {ends[0]} to {ends[1]}" if len(periods) > 1 else "",
+        caveat="A model labelled each post, and it gets some wrong. The shares describe these posts, not all people.",
         findings=findings(analysis, run),
         figures=figures,
         sections=[Section(title, blocks) for title, blocks in sections.items() if blocks],
         texts=Texts(
-            posts, details=[name for name in ("author", "topic", "label", "confidence") if posts[name].count()]
+            lambda rows: analysis.texts(rows).with_columns(confidence=pl.max_horizontal(LABELS).round(2)),
+            details=[name for name, filled in details.items() if filled],
         ),
         colours={"negative": "red", "neutral": "grey", "positive": "blue"},
         run=run,
@@ -46,13 +61,13 @@ def page(analysis: Analysis, run: Mapping[str, Any]) -> Page:
 
 def _by_label(analysis: Analysis, table: pl.DataFrame, members: pl.DataFrame, by: list[str]) -> pl.DataFrame:
     """A row for each label in each row of a table of shares, with its posts. `series` becomes the label."""
-    table = analysis.named(table.filter(pl.col("series") < _MOST_SERIES))
+    table = analysis.named(table.filter(pl.col("series") < MOST_SERIES))
     parts = [
         table.select(*by, "name", "topic", "group_by", label=pl.lit(label), value=label, low=f"{label}_low",
                      high=f"{label}_high", evidence_total=f"{label}_posts")
         for label in LABELS
     ]  # fmt: skip
-    evidence = members.group_by(*by, "label").agg(evidence=pl.col("row").head(_MOST_EVIDENCE))
+    evidence = members.group_by(*by, "label").agg(evidence=pl.col("row").head(TEXTS_PER_MARK))
     return pl.concat(parts).join(evidence, [*by, "label"], "left").sort(*by, "label")
 
 
@@ -66,7 +81,7 @@ def _over_time(analysis: Analysis, members: pl.DataFrame) -> list[Block]:
     points = _by_label(analysis, analysis.timeline, members, ["series", "period"])
     points = points.join(marks, ["series", "period", "label"], "left", maintain_order="left")
     points = points.with_columns(series="label", **({"pick": pl.col("name")} if len(analysis.names) > 1 else {}))
-    rest = f" The timeline table has all {len(analysis.names):,} series." if len(analysis.names) > _MOST_SERIES else ""
+    rest = f" The timeline table has all {len(analysis.names):,} series." if len(analysis.names) > MOST_SERIES else ""
     return [
         Timeline(
             f"Share of posts by {analysis.period}",
@@ -86,20 +101,17 @@ def _over_time(analysis: Analysis, members: pl.DataFrame) -> list[Block]:
 
 def _shifts(analysis: Analysis) -> list[Block]:
     rows, bars = [], []
-    for shift in analysis.named(analysis.shifts.head(_MOST_SHIFTS)).iter_rows(named=True):
+    shifts = analysis.shifts.head(_MOST_SHIFTS).join(analysis.shift_evidence, "shift", maintain_order="left")
+    for shift in analysis.named(shifts).iter_rows(named=True):
         drivers = analysis.drivers.filter(shift=shift["shift"])
-        side = "after" if shift["after"] > shift["before"] else "before"
-        posts = analysis.members.filter(stretches(shift)[side], series=shift["series"], label=shift["label"])
-        driving = pl.col("row").is_in(drivers["rows"].explode().implode())
-        evidence = posts.sort(driving, shift["label"], descending=True, maintain_order=True)["row"]
         rows.append(
             {
                 "when": shift["period"],
                 "where": shift["name"],
                 "what": movement(shift).capitalize(),
                 "phrases": ", ".join(drivers["phrase"]),
-                "evidence": evidence.head(_MOST_EVIDENCE).to_list(),
-                "evidence_total": len(evidence),
+                "evidence": shift["evidence"],
+                "evidence_total": shift["evidence_total"],
                 "highlight": drivers["phrase"].to_list() or None,
             }
         )
@@ -125,7 +137,13 @@ def _shifts(analysis: Analysis) -> list[Block]:
 
 def _phrase_bars(phrases: pl.DataFrame, value: pl.Expr, label: str, pick: str) -> pl.DataFrame:
     return phrases.select(
-        label="phrase", value=value, series=pl.lit(label), pick=pl.lit(pick), evidence="rows", highlight="phrase"
+        label="phrase",
+        value=value,
+        series=pl.lit(label),
+        pick=pl.lit(pick),
+        evidence="rows",
+        evidence_total="posts",
+        highlight="phrase",
     ).sort(pl.col("value").abs(), descending=True, maintain_order=True)
 
 
@@ -144,20 +162,14 @@ def _side_by_side(analysis: Analysis, members: pl.DataFrame) -> list[Block]:
     ]
 
 
-def _talk(analysis: Analysis, members: pl.DataFrame, topics: list[str]) -> list[Block]:
-    series = analysis.named(analysis.shares.head(_SERIES_WITH_PHRASES)).select("series", "name", "topic").rows()
+def _talk(talk: Sequence[tuple[str, str, pl.DataFrame]]) -> list[Block]:
     blocks: list[Block] = []
     for label in LABELS[::2]:
-        bars = []
-        for number, name, topic in series:
-            posts = members.filter(series=number).with_columns(counts=True)
-            own, others = posts.filter(label=label), posts.filter(pl.col("label") != label)
-            phrases = telling_phrases(own, others, label, [topic] if topic else topics, _PHRASES)
-            bars.append(_phrase_bars(phrases, pl.col("share"), label, name))
+        bars = [_phrase_bars(phrases, pl.col("share"), label, name) for own, name, phrases in talk if own == label]
         blocks.append(
             Bars(
                 f"Phrases that mark {label} posts",
-                pl.concat(bars).drop([] if len(series) > 1 else ["pick"]),
+                pl.concat(bars).drop([] if len(bars) > 1 else ["pick"]),
                 percent=True,
                 value_label=f"Share of {label} posts",
                 empty="No phrase stands out.",

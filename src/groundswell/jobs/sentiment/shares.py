@@ -1,5 +1,7 @@
 """Each class's share of a set of posts, counted or corrected for the classifier's errors, with a 95% interval."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -14,47 +16,56 @@ COUNTS = [f"{label}_posts" for label in LABELS]
 FEWEST_TO_CORRECT = 30
 """Fewer posts say too little about their mix to correct each other, so they are counted."""
 _Z = 1.959964
+_WHOLE = 2**31
+"""A post's worth of belief. Whole numbers add up to the same however the posts are cut into batches."""
 _ROUNDS = 2
 """Further rounds overshoot on real topics, whose wording moves every score a little, whatever the post's class."""
 
 
 def shares(posts: pl.DataFrame, by: list[str], method: Method) -> pl.DataFrame:
     """For each distinct `by` among scored posts: `posts`, and each class's share, interval and count of labels."""
-    cells = posts.select(by).unique().sort(by).with_row_index("cell")
-    posts = posts.join(cells, by, maintain_order="left")
-    cell = posts["cell"].to_numpy().astype(np.int64)
-    counts = _sums(cell, np.array([(posts["label"] == label).to_numpy() for label in LABELS], float))
+    return shares_from(partial(tally, posts, by), by, method)
+
+
+def tally(posts: pl.DataFrame, by: list[str], mixes: pl.DataFrame | None) -> pl.DataFrame:
+    """A round of expectation maximisation: weigh each post's probabilities by its cell's shares, and add them up.
+
+    The models give probabilities as if all classes were equally common, so these serve as likelihoods. The tallies of
+    several batches can be `added`.
+    """
+    beliefs = [pl.col(label) for label in LABELS]
+    if mixes is not None:
+        posts = posts.join(mixes, by, nulls_equal=True, suffix="_mix")
+        beliefs = [pl.col(label) * pl.col(f"{label}_mix") for label in LABELS]
+    scale = _WHOLE / (beliefs[0] + beliefs[1] + beliefs[2])
+    counts = {name: (pl.col("label") == label).cast(pl.Int64) for name, label in zip(COUNTS, LABELS, strict=True)}
+    return added(posts.select(*by, *((belief * scale + 0.5).cast(pl.Int64) for belief in beliefs), **counts), by)
+
+
+def added(tallies: pl.DataFrame, by: list[str]) -> pl.DataFrame:
+    return tallies.group_by(by).sum()
+
+
+def shares_from(tallied: Callable[[pl.DataFrame | None], pl.DataFrame], by: list[str], method: Method) -> pl.DataFrame:
+    """`shares`, for posts that only a function can go through. It gives their `tally` under some mixes."""
+    cells = tallied(None)
+    for _ in range(1, _ROUNDS if method == "corrected" else 1):
+        cells = tallied(cells.select(*by, pl.col(LABELS) / pl.sum_horizontal(LABELS)))
+    cells = cells.sort(by)
+    counts = cells[COUNTS].to_numpy().T.astype(float)
     sizes = counts.sum(axis=0)
     share = counts / sizes
     if method == "corrected":
-        corrected = _corrected(cell, np.array([posts[label].to_numpy() for label in LABELS]), sizes)
-        share = np.where(sizes >= FEWEST_TO_CORRECT, corrected, share)
+        share = np.where(sizes >= FEWEST_TO_CORRECT, cells[list(LABELS)].to_numpy().T / _WHOLE / sizes, share)
     low, high = wilson(share, sizes)
     columns = {"posts": sizes.astype(np.int64)}
     for number, label in enumerate(LABELS):
         columns |= {label: share[number], f"{label}_low": low[number], f"{label}_high": high[number]}
     columns |= dict(zip(COUNTS, counts.astype(np.int64), strict=True))
-    return cells.drop("cell").hstack(pl.DataFrame(columns).with_columns(pl.col(pl.Float64).round(6)))
+    return cells[by].hstack(pl.DataFrame(columns).with_columns(pl.col(pl.Float64).round(6)))
 
 
 def wilson(share: Numbers, posts: Numbers) -> tuple[Numbers, Numbers]:
     middle = posts * share + _Z**2 / 2
     reach = _Z * np.sqrt(posts * share * (1 - share) + _Z**2 / 4)
     return ((middle - reach) / (posts + _Z**2)).clip(0, 1), ((middle + reach) / (posts + _Z**2)).clip(0, 1)
-
-
-def _corrected(cell: NDArray[np.int64], likelihoods: Numbers, sizes: Numbers) -> Numbers:
-    """Expectation maximisation: weigh each post's probabilities by its cell's shares, and average them again.
-
-    The models give probabilities as if all classes were equally common, so these serve as likelihoods.
-    """
-    share = np.ones((len(LABELS), len(sizes)))
-    for _ in range(_ROUNDS):
-        beliefs = likelihoods * share[:, cell]
-        beliefs /= beliefs.sum(axis=0)
-        share = _sums(cell, beliefs) / sizes
-    return share
-
-
-def _sums(cell: NDArray[np.int64], values: Numbers) -> Numbers:
-    return np.array([np.bincount(cell, row) for row in values], float)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.special import xlogy
 
 from groundswell.jobs.sentiment.models import LABELS
 from groundswell.jobs.sentiment.shares import COUNTS
@@ -25,7 +24,8 @@ def difference(one: Counts, other: Counts) -> NDArray[np.float64]:
     """The G statistic for two sets of class counts, on the last axis."""
 
     def fit(counts: Counts) -> NDArray[np.float64]:
-        total: NDArray[np.float64] = xlogy(counts, counts / counts.sum(axis=-1, keepdims=True).clip(1)).sum(axis=-1)
+        shares = counts.clip(1) / counts.sum(axis=-1, keepdims=True).clip(1)
+        total: NDArray[np.float64] = (counts * np.log(shares)).sum(axis=-1)
         return total
 
     return 2 * (fit(one) + fit(other) - fit(one + other))

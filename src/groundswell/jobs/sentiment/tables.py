@@ -1,25 +1,43 @@
 """What a run works out, keyed by series and row number, and the tables that users get from it."""
 
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import polars as pl
 
+from groundswell.corpus.writing import Batches
+from groundswell.jobs.sentiment.examples import Examples, examples
+from groundswell.jobs.sentiment.scoring import Scored
 from groundswell.jobs.sentiment.timeline import KEYS, Period
-
-_EXAMPLES = 5
+from groundswell.work import Work, picked
 
 
 @dataclass(frozen=True, kw_only=True)
 class Analysis:
-    posts: pl.DataFrame
+    work: Work
+    """The parts of `scored` last as long as this does."""
+    scored: list[Scored]
+    own_columns: list[str]
+    repeated_columns: list[str]
+    has_authors: bool
+    topics: list[str]
     names: pl.DataFrame
-    members: pl.DataFrame
-    """Each scored post once for each series that it belongs to: `series`, `row`, `period`, `text` and its scores."""
     period: Period | None
     shares: pl.DataFrame
     timeline: pl.DataFrame
     shifts: pl.DataFrame
+    shift_evidence: pl.DataFrame
     drivers: pl.DataFrame
+
+    @cached_property
+    def examples(self) -> Examples:
+        return examples(self.work, self.scored, self.named(self.shares), self.topics)
+
+    def posts(self) -> Batches:
+        return [partial(batch.table, self.own_columns, self.repeated_columns) for batch in self.scored]
+
+    def texts(self, rows: pl.Series) -> pl.DataFrame:
+        return picked(rows, [batch.chosen.first for batch in self.scored], [batch.texts for batch in self.scored])
 
     def named(self, table: pl.DataFrame) -> pl.DataFrame:
         """With each series' KEYS, and a `name` for people to read."""
@@ -36,9 +54,5 @@ class Analysis:
 
         phrases = self.drivers.group_by("shift").agg(phrases=pl.col("phrase").str.join("; "))
         shifts = self.shifts.join(phrases, "shift", "left", maintain_order="left")
-        rows = self.drivers["rows"]
-        ids = [" ".join(self.posts["id"].gather(own.head(_EXAMPLES))) for own in rows]
-        drivers = self.drivers.drop("rows").with_columns(
-            example=self.posts["text"].gather(rows.list.first()), ids=pl.Series(ids, dtype=pl.String)
-        )
+        drivers = self.drivers.drop("rows", "posts")
         return public(self.shares), public(self.timeline, "period"), public(shifts, "shift", "period"), drivers

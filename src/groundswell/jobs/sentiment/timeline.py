@@ -1,6 +1,6 @@
 """Series of posts (all of them, a topic's, a group's) and the calendar periods that they are counted in."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
@@ -8,7 +8,8 @@ from typing import Literal
 import polars as pl
 
 from groundswell.errors import GroundswellError
-from groundswell.jobs.sentiment.shares import COUNTS, Method, shares
+from groundswell.jobs.sentiment.shares import COUNTS
+from groundswell.work import Stored, Work, folded
 
 Period = Literal["hour", "day", "week", "month"]
 STEPS: dict[Period, str] = {"hour": "1h", "day": "1d", "week": "1w", "month": "1mo"}
@@ -22,12 +23,24 @@ _LONGEST_SPAN: dict[Period, int] = {"hour": 3, "day": 120, "week": 730}
 
 @dataclass(frozen=True)
 class Streams:
-    names: pl.DataFrame
+    names: Stored
     """`series`, a number, and KEYS. The widest series comes first."""
-    members: pl.DataFrame
-    """`series`, `row` of the posts table, and `period`."""
+    group_by: Sequence[str]
+    any_topic: bool
+    several_topics: bool
     period: Period | None
     """None if no post has a date."""
+    zone: str
+
+    def members(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Each row once for each `series` that it belongs to, with its `period`. A series keeps the rows' order."""
+        date = pl.col("date").dt.convert_time_zone(self.zone)
+        date = date if self.period == "hour" else date.dt.date()
+        rows = rows.with_columns(period=date.dt.truncate(STEPS[self.period or "day"]))
+        if self.names.height == 1:
+            return rows.with_columns(series=pl.lit(0, pl.UInt32))
+        members = _by_topic(_by_group(rows, self.group_by), self.several_topics)
+        return members.join(self.names.read(), KEYS, nulls_equal=True, maintain_order="left")
 
 
 def check_calendar(period: str | None, zone: str) -> None:
@@ -39,41 +52,52 @@ def check_calendar(period: str | None, zone: str) -> None:
         raise GroundswellError(f'"{zone}" is not a time zone. Use a name such as Europe/Paris or UTC.') from error
 
 
+def spans(rows: pl.DataFrame, group_by: Sequence[str]) -> pl.DataFrame:
+    """For each of KEYS, its number of `posts` and its `first` and `last` date.
+
+    `rows` has `date`, `topic`, and the values of each group in a column that is named for its position.
+    """
+    return _merged(_by_group(rows.with_columns(posts=pl.lit(1, pl.Int64), first="date", last="date"), group_by))
+
+
+def _merged(spans: pl.DataFrame) -> pl.DataFrame:
+    return spans.group_by(KEYS).agg(pl.sum("posts"), pl.min("first"), pl.max("last"))
+
+
+def _by_group(rows: pl.DataFrame, group_by: Sequence[str]) -> pl.DataFrame:
+    groups = [(name, pl.col(str(number)).fill_null(BLANK)) for number, name in enumerate(group_by)]
+    return pl.concat(
+        rows.with_columns(group_by=pl.lit(name, pl.String), group=values)
+        for name, values in [(None, pl.lit(None, pl.String)), *groups]
+    )
+
+
+def _by_topic(rows: pl.DataFrame, several: bool) -> pl.DataFrame:
+    """With one topic, the series for all posts would only repeat the topic's."""
+    return pl.concat([rows.with_columns(topic=pl.lit(None, pl.String)), rows.drop_nulls("topic")]) if several else rows
+
+
 def streams(
-    posts: pl.DataFrame, groups: Mapping[str, pl.Series], period: Period | None, zone: str, have_times: bool
+    work: Work, parts: Sequence[Stored], group_by: Sequence[str], period: Period | None, zone: str, have_times: bool
 ) -> Streams:
-    """From each post's `date` and `topic`. Dates with no time of day are calendar days, which no zone moves."""
-    if period and not posts["date"].count():
+    """From each batch's `spans`. Dates with no time of day are calendar days, which no zone moves."""
+    found = folded(parts, _merged)
+    if period and not found["first"].count():
         raise GroundswellError("--period needs dates, and no post has one. Name their column with --date-column.")
     if period == "hour" and not have_times:
         raise GroundswellError("These dates have no time of day, so they have no hours. Use --period day.")
-    rows = posts.select("topic", pl.col("date").dt.convert_time_zone(zone if have_times else "UTC")).with_row_index(
-        "row"
-    )
-    nothing = pl.lit(None, pl.String)
-    parts = []
-    for name in [None, *groups]:
-        values = nothing if name is None else groups[name].fill_null(BLANK)
-        grouped = rows.with_columns(group_by=pl.lit(name, pl.String), group=values)
-        # With one topic, the series for all posts would only repeat the topic's.
-        if rows["topic"].n_unique() > 1:
-            parts.append(grouped.with_columns(topic=nothing))
-        parts.append(grouped if rows["topic"].n_unique() == 1 else grouped.drop_nulls("topic"))
-    members = pl.concat(parts)
-    span = (pl.col("date").max() - pl.col("date").min()).alias("span")
-    names = members.group_by(KEYS).agg(pl.len(), span)
-    names = names.sort(pl.col("group_by").is_not_null(), -pl.col("len").cast(int), *KEYS).with_row_index("series")
-    if posts["date"].count():
-        period = period or _suitable(rows.select(span).item(), names["span"], have_times)
+    several = found["topic"].n_unique() > 1
+    names = _merged(_by_topic(found, several)).with_columns(span=pl.col("last") - pl.col("first"))
+    names = names.sort(pl.col("group_by").is_not_null(), -pl.col("posts"), *KEYS).with_row_index("series")
+    if found["first"].count():
+        period = period or _suitable(names["span"][0], names["span"], have_times)
         if (size := _rows(names["span"], period)) > MOST_ROWS:
             raise GroundswellError(
                 f"By {period}, the timeline would have {size:,} rows, and the most is {MOST_ROWS:,}. "
                 "Choose a longer --period or fewer groups, or look for a stray date."
             )
-    date = pl.col("date") if period == "hour" else pl.col("date").dt.date()
-    members = members.join(names.select("series", *KEYS), KEYS, nulls_equal=True, maintain_order="left")
-    members = members.select("series", "row", period=date.dt.truncate(STEPS[period or "day"]))
-    return Streams(names.select("series", *KEYS), members, period)
+    kept = work.desk().keep(names.select("series", *KEYS))
+    return Streams(kept, group_by, found["topic"].count() > 0, several, period, zone if have_times else "UTC")
 
 
 def _rows(spans: pl.Series, period: Period) -> int:
@@ -87,9 +111,8 @@ def _suitable(span: timedelta, spans: pl.Series, have_times: bool) -> Period:
     return "month"
 
 
-def timeline(members: pl.DataFrame, period: Period | None, method: Method) -> pl.DataFrame:
-    """Shares by series and period, for members joined to their scores. Periods with no posts are there too."""
-    table = shares(members.drop_nulls("period"), ["series", "period"], method)
+def timeline(table: pl.DataFrame, period: Period | None) -> pl.DataFrame:
+    """Shares by series and period, with the periods that have no posts put in."""
     every = pl.datetime_ranges if period == "hour" else pl.date_ranges
     ends = table.group_by("series").agg(first=pl.col("period").min(), last=pl.col("period").max())
     calendar = ends.select("series", period=every("first", "last", STEPS[period or "day"])).explode("period")

@@ -73,8 +73,5 @@ def rows_naming(texts: pl.Series, topics: Sequence[str]) -> pl.DataFrame:
         likely = posts.filter(pl.col("text").str.contains(_spelling(topic)))
         found = likely.select("row", topic=pl.lit(topic), marked=marked(likely["text"], [topic] * len(likely)))
         parts.append(found.filter(has_topic(found["marked"])))
-    if not any(map(len, parts)):
-        names = " or ".join(f'"{topic}"' for topic in topics)
-        raise GroundswellError(f"No post names {names}. Check the spelling, or score every post with --topic-column.")
     empty = posts.filter(pl.col("text").is_null()).select("row")
     return pl.concat([*parts, empty], how="diagonal").sort("row", maintain_order=True)

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import polars as pl
+from scipy.special import expit
 
+from groundswell.jobs.events.evaluate import THRESHOLD
 from groundswell.jobs.events.objective import Numbers, Supervision
+from groundswell.jobs.events.reader import shipped_reader
 from groundswell.progress import Progress
 from groundswell.text.model_folder import ModelFolder
 
@@ -17,6 +20,8 @@ class Method(ABC):
     """The default lambda_U, as a multiple of the weight of the labelled posts."""
     most_unlabelled: ClassVar[int] = 100_000
     """How many unlabelled posts training samples."""
+    learns_from: ClassVar[str] = "wording"
+    """Which form of a known post it is shown: its `wording`, or that with the seed's name `masked`."""
 
     @abstractmethod
     def describe(self, texts: Sequence[str], progress: Progress) -> pl.DataFrame:
@@ -27,6 +32,30 @@ class Method(ABC):
 
     @abstractmethod
     def logits(self, described: pl.DataFrame) -> Numbers: ...
+
+    def readings(self, texts: pl.Series, described: pl.DataFrame, progress: Progress) -> pl.DataFrame:
+        """What the encoder makes of these texts, which most methods need only for a few."""
+        return shipped_reader().read(texts.to_list(), progress)
+
+    def scores(
+        self, texts: pl.Series, described: pl.DataFrame, answers: pl.DataFrame, progress: Progress
+    ) -> pl.DataFrame:
+        """`wording`, `score`, `victims` and `as_shipped`. A text that the user answered takes that as its score."""
+        given = answers.select("wording", answer=pl.col("label").cast(pl.Float64))
+        scored = (
+            pl.DataFrame({"wording": texts, "score": expit(self.logits(described))})
+            .join(given, on="wording", how="left", maintain_order="left")
+            .select("wording", score=pl.coalesce("answer", pl.col("score").round(6)))
+        )
+        return self._with_victims(scored, described, progress)
+
+    def _with_victims(self, scored: pl.DataFrame, described: pl.DataFrame, progress: Progress) -> pl.DataFrame:
+        reports = scored["score"] >= THRESHOLD
+        read = self.readings(scored["wording"].filter(reports), described.filter(reports), progress)
+        named = scored.join(
+            read.select("victims", wording="text").unique("wording"), "wording", "left", maintain_order="left"
+        )
+        return named.with_columns(pl.col("victims").fill_null([]), as_shipped=pl.lit(None, pl.Boolean))
 
     @abstractmethod
     def stored(self) -> tuple[dict[str, Any], dict[str, bytes]]:

@@ -29,6 +29,7 @@ class EncoderMethod(Method):
     name = "encoder"
     prior_weight = 10.0
     most_unlabelled = 10_000
+    learns_from = "masked"
 
     def __init__(self, reader: Reader | None = None) -> None:
         self.reader = reader or shipped_reader()
@@ -38,6 +39,13 @@ class EncoderMethod(Method):
 
     def describe(self, texts: Sequence[str], progress: Progress) -> pl.DataFrame:
         return self.reader.read(texts, progress)
+
+    def readings(self, texts: pl.Series, described: pl.DataFrame, progress: Progress) -> pl.DataFrame:
+        return described
+
+    def _with_victims(self, scored: pl.DataFrame, described: pl.DataFrame, progress: Progress) -> pl.DataFrame:
+        """Every post has been read already, so each gets its victims, and the verdict that needed no teaching."""
+        return scored.with_columns(described["victims"], as_shipped=described["logit"] >= 0)
 
     def fit(self, described: pl.DataFrame, supervision: Supervision, progress: Progress = silent) -> None:
         blocks, shipped = self.fit_features(described), described["logit"].to_numpy()

@@ -1,0 +1,23 @@
+"""A job as tasks over parts of its input, run in this process or on a cluster. It knows no job and no format."""
+
+from groundswell.work.gathering import folded, picked
+from groundswell.work.parts import Stored, compact
+from groundswell.work.shuffle import KEY, Share, hash_edges, regrouped, sorted_run
+from groundswell.work.tasks import Cluster, Desk, Work, in_order, working
+
+__all__ = [
+    "KEY",
+    "Cluster",
+    "Desk",
+    "Share",
+    "Stored",
+    "Work",
+    "compact",
+    "folded",
+    "hash_edges",
+    "in_order",
+    "picked",
+    "regrouped",
+    "sorted_run",
+    "working",
+]
