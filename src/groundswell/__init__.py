@@ -7,6 +7,7 @@ from groundswell.errors import GroundswellError
 
 if TYPE_CHECKING:
     from groundswell.corpus import ReadOptions, inspect
+    from groundswell.device import use_device
     from groundswell.jobs.events import EventsResult, LstmOptions, evaluate_events, events
     from groundswell.jobs.ideas import IdeasResult, evaluate_ideas, ideas, train_tagger
     from groundswell.jobs.sentiment import (
@@ -17,8 +18,11 @@ if TYPE_CHECKING:
         sentiment,
         train_sentiment,
     )
+    from groundswell.watching import Alert, AlertPost, Watch, watch
 
 __all__ = [
+    "Alert",
+    "AlertPost",
     "EventsResult",
     "GroundswellError",
     "GruOptions",
@@ -27,6 +31,7 @@ __all__ = [
     "LstmOptions",
     "ReadOptions",
     "SentimentResult",
+    "Watch",
     "evaluate_events",
     "evaluate_ideas",
     "evaluate_sentiment",
@@ -36,11 +41,14 @@ __all__ = [
     "sentiment",
     "train_sentiment",
     "train_tagger",
+    "use_device",
+    "watch",
 ]
 
 # Loaded on first use, so that `--help` and each job pay only for their own imports.
 _HOMES = {
     "corpus": ("ReadOptions", "inspect"),
+    "device": ("use_device",),
     "jobs.events": ("EventsResult", "LstmOptions", "evaluate_events", "events"),
     "jobs.ideas": ("IdeasResult", "evaluate_ideas", "ideas", "train_tagger"),
     "jobs.sentiment": (
@@ -51,6 +59,7 @@ _HOMES = {
         "sentiment",
         "train_sentiment",
     ),
+    "watching": ("Alert", "AlertPost", "Watch", "watch"),
 }
 
 

@@ -1,6 +1,6 @@
 """The command line. Importing a command's module registers it."""
 
-from groundswell.cli import demo, events, ideas, inspect, sentiment  # noqa: F401
+from groundswell.cli import demo, events, ideas, inspect, sentiment, watch  # noqa: F401
 from groundswell.cli.app import app
 from groundswell.cli.console import plain_endings
 

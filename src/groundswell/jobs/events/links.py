@@ -4,7 +4,7 @@ A small network scores pairs from their victims, their distance in time and thei
 victim or a word, or that are neighbours in time, are scored, so the cost grows in line with the number of posts.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,7 @@ from scipy import sparse
 
 from groundswell.jobs.events.features import common_terms, subjects, term_matrix, unit_rows, words
 from groundswell.jobs.events.names import name_key, name_words
+from groundswell.jobs.events.tally import Tally, weighted
 from groundswell.text.model_folder import SHIPPED, ModelFolder
 from groundswell.text.pieces import vocabulary
 from groundswell.text.stop_words import STOP_WORDS
@@ -41,9 +42,13 @@ _CUES = {
 }
 
 
-def scored_pairs(posts: pl.DataFrame) -> pl.DataFrame:
-    """`later`, `earlier`, `logit` and `same_subject`, for posts (`date`, `wording`, `victims`) in date order."""
-    pairs, features = pair_features(posts)
+def scored_pairs(posts: pl.DataFrame, live_from: int | None = None) -> pl.DataFrame:
+    """`later`, `earlier`, `logit` and `same_subject`, for posts (`date`, `wording`, `victims`) in date order.
+
+    With `live_from`, the posts are a stream in order of arrival. Only those from that position on get pairs, and none
+    sees a later post, so it does not matter how many arrive at once.
+    """
+    pairs, features = pair_features(posts, live_from)
     weights = _weights()
     hidden = np.tanh(features @ weights["hidden.weight"].T + weights["hidden.bias"])
     return pairs.with_columns(logit=hidden @ weights["output.weight"][0] + weights["output.bias"])
@@ -54,12 +59,14 @@ def _weights() -> dict[str, NDArray[np.float32]]:
     return load(ModelFolder.load(SHIPPED / "links", KIND).files[WEIGHTS_FILE])
 
 
-def pair_features(posts: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.float32]]:
+def pair_features(posts: pl.DataFrame, live_from: int | None = None) -> tuple[pl.DataFrame, NDArray[np.float32]]:
     terms = _terms(posts)
-    pairs = _candidates(terms)
+    pairs = _candidates(terms).filter(pl.col("later") >= (live_from or 0))
+    positions = np.arange(len(posts))
+    horizon = np.full(len(posts), len(posts) - 1) if live_from is None else positions
     later, earlier = pairs["later"].to_numpy(), pairs["earlier"].to_numpy()
     hours = (posts["date"].dt.epoch("s") / 3600).to_numpy()
-    gap = np.nan_to_num(hours[later] - hours[earlier], nan=_UNDATED_GAP)
+    gap = np.nan_to_num(abs(hours[later] - hours[earlier]), nan=_UNDATED_GAP)
 
     def shared(ours: sparse.csr_array, theirs: sparse.csr_array | None = None) -> NDArray[np.float32]:
         return np.asarray(ours[later].multiply((ours if theirs is None else theirs)[earlier]).sum(axis=1))
@@ -67,22 +74,27 @@ def pair_features(posts: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.float32
     keys = common_terms(terms["keys"], least=1)
     all_keys, main_key = term_matrix(terms["keys"], keys), term_matrix(terms["keys"].list.head(1), keys)
     stems = common_terms(pl.concat([terms["stems"], terms["name_stems"]]), least=1)
-    in_text, in_name = term_matrix(terms["stems"], stems), term_matrix(terms["name_stems"], stems)
-    holders = 1 + in_text.sum(axis=0)
-    rarity = sparse.diags_array(np.log((len(posts) + 20) / holders))
-    names, text = unit_rows(in_name @ rarity), unit_rows(in_text @ rarity)
-    story = unit_rows((in_text - in_text.multiply(in_name)) @ rarity)
-    bursts = unit_rows(in_text @ sparse.diags_array(_burstiness(in_text, hours)))
+    in_text, in_name, in_odd = (term_matrix(terms[kind], stems) for kind in ("stems", "name_stems", "odd_stems"))
+    tally = Tally(in_text, horizon)
+
+    def by_rarity(matrix: sparse.csr_array) -> sparse.csr_array:
+        seen = np.repeat(horizon + 1, np.diff(matrix.indptr))
+        return unit_rows(weighted(matrix, np.log((seen + 20) / (1 + tally.holders(matrix)))))
+
+    names, text, story = by_rarity(in_name), by_rarity(in_text), by_rarity(in_text - in_text.multiply(in_name))
+    bursts = unit_rows(weighted(in_text, tally.burstiness(in_text, hours)))
 
     same_key, like_name, like_text = shared(all_keys) > 0, shared(names), shared(text)
     names_theirs, theirs_names = shared(names.power(2), in_text), shared(in_text, names.power(2))
     named = np.asarray(all_keys.sum(axis=1)) > 0
-    lone = main_key @ _burstiness(main_key, hours)
-    meaning = _alike(subjects(posts["wording"].to_list()), later, earlier)
-    is_name, is_odd = in_name.sum(axis=0) > 0, pl.Series(stems, dtype=pl.String).is_in(_odd_stems(posts)).to_numpy()
+    lone = weighted(main_key, Tally(main_key, horizon).burstiness(main_key, hours)).sum(axis=1)
+    meaning = _alike(subjects(posts["wording"].to_list()), horizon, later, earlier)
+    holders = 1 + tally.holders(in_text)
+    is_odd, is_name = (Tally(kind, horizon).holders(in_text) > 0 for kind in (in_odd, in_name))
     # Hours between posts around this time: in a quiet stream, a likeness is less often a coincidence.
-    around = np.clip(np.arange(len(posts)) + np.array([[-_NEIGHBOURS], [_NEIGHBOURS]]), 0, len(posts) - 1)
-    pace = np.nan_to_num(np.diff(hours[around], axis=0)[0]) / (2 * _NEIGHBOURS)
+    last = positions + (_NEIGHBOURS if live_from is None else 0)
+    around = np.clip([last - 2 * _NEIGHBOURS, last], 0, len(posts) - 1)
+    pace = np.nan_to_num(abs(np.diff(hours[around], axis=0)[0])) / (2 * _NEIGHBOURS)
     cues = posts.select(**{name: pl.col("wording").str.contains(f"(?i){cue}") for name, cue in _CUES.items()})
     columns = [
         *(scale / (scale + gap) for scale in _GAP_SCALES),
@@ -96,14 +108,16 @@ def pair_features(posts: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.float32
         shared(story),
         shared(bursts),
         meaning,
-        *(np.log1p(shared(in_text @ sparse.diags_array(kind / holders), in_text) * 4) for kind in (1, is_odd, is_name)),
+        *(np.log1p(shared(weighted(in_text, kind / holders), in_text) * 4) for kind in (1, is_odd, is_name)),
         np.log1p(pace[later]) / 5,
         named[later],
         named[earlier],
         lone[later],
         *cues.to_numpy()[later].T,
     ]
-    same_subject = same_key | (np.max([like_name, names_theirs, theirs_names, like_text], axis=0) >= 0.45)
+    # In a stream, the same headline about another victim must not pass for old news.
+    likenesses = [like_name, names_theirs, theirs_names, *([like_text] if live_from is None else [])]
+    same_subject = same_key | (np.max(likenesses, axis=0) >= 0.45)
     # After a long silence, a post is about a new incident unless it plainly looks back.
     looks_back = (cues["aftermath"] | (cues["analysis"] & ~cues["live"] & ~cues["repeat"])).to_numpy()
     possible = (gap <= _LONGEST_SILENCE) | looks_back[later]
@@ -116,17 +130,20 @@ def _terms(posts: pl.DataFrame) -> pl.DataFrame:
     keys = [[key for name in names for key in _keys(name)] for names in victims]
     name_stems = [[word for name in names for word in (*name_words(name), name_key(name))] for names in victims]
     stems = pl.element().filter(~pl.element().is_in(sorted(STOP_WORDS))).str.head(_STEM).head(_MOST_WORDS)
-    return posts.select(
+    every = posts.select(words(pl.col("wording"))).to_series()
+    odd = pl.Series([word for word in every.explode().drop_nulls().unique() if _is_odd(word)], dtype=pl.String)
+    return pl.select(
         keys=pl.Series(keys, dtype=pl.List(pl.String)),
         name_stems=pl.Series(name_stems, dtype=pl.List(pl.String)).list.eval(stems),
-        stems=words(pl.col("wording")).list.eval(stems),
+        stems=every.list.eval(stems),
+        odd_stems=every.list.eval(pl.element().filter(pl.element().is_in(odd.implode())).str.head(_STEM)),
     )
 
 
-def _odd_stems(posts: pl.DataFrame) -> list[str]:
-    """The stems of words that are not everyday English, such as the name of a worm: those of several pieces."""
-    distinct = posts.select(words(pl.col("wording")).explode().drop_nulls().unique()).to_series()
-    return [word[:_STEM] for word in distinct if len(vocabulary().windows(word, 8, most=1)[0].ids) > 3]
+@lru_cache(maxsize=20_000)
+def _is_odd(word: str) -> bool:
+    """A word that is not everyday English, such as the name of a worm, has several pieces."""
+    return len(vocabulary().windows(word, 8, most=1)[0].ids) > 3
 
 
 def _keys(name: str) -> list[str]:
@@ -151,16 +168,13 @@ def _candidates(terms: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(pairs).drop_nulls().select("later", "earlier").unique().sort("later", "earlier").collect()
 
 
-def _alike(vectors: NDArray[np.float32], later: NDArray[np.int64], earlier: NDArray[np.int64]) -> NDArray[np.float32]:
-    """Cosines, once what all the posts have in common is taken out."""
-    vectors = vectors - vectors.sum(axis=0) / (len(vectors) + 20)
+def _alike(
+    vectors: NDArray[np.float32], horizon: NDArray[np.int64], later: NDArray[np.int64], earlier: NDArray[np.int64]
+) -> NDArray[np.float32]:
+    """Cosines, once what all the posts in sight have in common is taken out."""
+    in_sight, of_post = np.unique(horizon, return_inverse=True)
+    sums = np.add.reduceat(vectors, np.append(0, in_sight[:-1] + 1)).cumsum(axis=0)
+    vectors = vectors - (sums / (in_sight[:, None] + 21)).astype(np.float32)[of_post]
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
     parts = np.array_split(np.stack([later, earlier]), 1 + len(later) // _PAIRS_AT_A_TIME, axis=1)
     return np.concatenate([np.vecdot(vectors[ours], vectors[theirs]) for ours, theirs in parts])
-
-
-def _burstiness(matrix: sparse.csr_array, hours: NDArray[np.float64]) -> NDArray[np.float64]:
-    """For each column, the share of its posts that fall in its busiest month, pulled down where it has few."""
-    months = np.unique(np.nan_to_num(hours) // (24 * 30), return_inverse=True)[1]
-    by_month = sparse.csr_array((np.ones(len(months)), (months, np.arange(len(months))))) @ matrix
-    return np.asarray((by_month.max(axis=0).toarray() / (by_month.sum(axis=0) + 1)) ** 2)

@@ -1,0 +1,166 @@
+import json
+import sqlite3
+from contextlib import closing
+
+import polars as pl
+import pytest
+
+import groundswell
+from groundswell import GroundswellError
+from groundswell.jobs.events.links import pair_features
+from groundswell.watching import tracker
+from groundswell.watching.alerts import Alert
+from groundswell.watching.evidence import Incident, Rule
+from tests.watch.streams import REPORTS, START, VICTIMS, attack, attacks, post
+
+HEADLINE = REPORTS[0].format("Norbank")
+
+
+def test_each_incident_alerts_once_with_its_entity_posts_and_their_sentiment(watch):
+    running = watch(pl.DataFrame(attacks(3)))
+    alerts = list(running)
+    assert [(alert.kind, alert.entity, alert.evidence) for alert in alerts] == [("new", name, 2) for name in VICTIMS]
+    first = alerts[0]
+    assert [(it.id, it.text) for it in first.posts] == [(it["id"], it["text"]) for it in attack("Norbank", 2, 0)]
+    assert (first.first_seen, first.date) == (START, first.posts[1].date)
+    felt = groundswell.sentiment([it.text for it in first.posts]).posts
+    assert [it.sentiment for it in first.posts] == felt["label"].to_list()
+    assert first.sentiment["negative"] == pytest.approx(felt["negative"].mean(), abs=1e-3)
+    assert Alert.from_json(first.to_json()) == first
+    assert {"id", "incident", "entity", "posts"} <= json.loads(first.to_json()).keys()
+    assert (running.counts.posts, running.counts.candidates, running.counts.reports) == (20, 16, 12)
+
+
+def test_a_saved_model_brings_its_keywords_and_scores_as_in_an_ordinary_run(watch, tmp_path):
+    posts = pl.DataFrame([*attacks(), post("a", "Corvin hit by ransomware"), post("b", "Ransomware shuts Corvin down")])
+    result = groundswell.events(posts, keywords="ddos", seeds=pl.DataFrame({"entity": "Norbank", "date": "2024-03-04"}))
+    result.model.save(tmp_path / "model")
+    alerts = list(watch(posts, model=tmp_path / "model", keywords=()))
+    scores = dict(result.mentions.select("id", "score").rows())
+    assert [alert.entity for alert in alerts] == VICTIMS
+    assert all(it.score == pytest.approx(scores[it.id], abs=1e-5) for alert in alerts for it in alert.posts)
+
+
+@pytest.mark.parametrize(
+    "echo",
+    [
+        post(2, f"RT @news: {HEADLINE}"),
+        post(2, "RT @news: Norbank hit by massive DDoS attack, webs…"),
+        post(2, f"{HEADLINE.upper()} https://example.org/a #infosec via @news"),
+        post(2, f"Wow. {HEADLINE}"),
+        post(2, REPORTS[1].format("Norbank"), author="author-1"),
+    ],
+)
+def test_reposts_copies_and_the_same_author_are_not_independent(watch, echo):
+    other = post(3, REPORTS[3].format("Norbank"), 1)
+    [alert] = watch(pl.DataFrame([post(1, HEADLINE), echo, other]))
+    assert ([it.id for it in alert.posts], alert.reports) == (["1", "3"], 3)
+
+
+@pytest.mark.parametrize(("named", "needed"), [("yy", 2), ("ynn", 3), ("nnnn", 4)])
+def test_a_post_that_names_no_victim_counts_half(named, needed):
+    incident, usual = Incident("a", 0), dict.fromkeys(("text", "author", "url", "score", "watchlist", "is_repost"))
+    reports = [{"id": str(n), "gist": str(n), "date": n, "victims": ["A"] * (it == "y")} for n, it in enumerate(named)]
+    assert [bool(incident.add(usual | it, Rule(2, 2))) for it in reports] == [False] * (needed - 1) + [True]
+
+
+def test_one_headline_about_several_victims_at_once_gives_an_alert_for_each(watch):
+    posts = [it for number, name in enumerate(VICTIMS) for it in attack(name, hours=number / 100)]
+    assert [alert.entity for alert in watch(pl.DataFrame(posts))] == VICTIMS
+
+
+def test_sharp_growth_alerts_again_and_slow_growth_does_not(watch, tmp_path):
+    alerts = list(watch(pl.DataFrame(attack("Norbank", 10))))
+    assert [(alert.kind, alert.evidence) for alert in alerts] == [("new", 2), ("growth", 5), ("growth", 10)]
+    assert (len({alert.id for alert in alerts}), len({alert.incident for alert in alerts})) == (3, 1)
+    slow = watch(pl.DataFrame(attack("Norbank", 10, apart=13)), state=tmp_path / "slow.db")
+    assert [alert.kind for alert in slow] == ["new"]
+
+
+def test_a_later_attack_on_the_same_victim_is_a_new_incident(watch):
+    alerts = list(watch(pl.DataFrame(attack("Norbank") + attack("Norbank", hours=24 * 200))))
+    assert [alert.kind for alert in alerts] == ["new", "new"]
+
+
+def test_one_report_of_a_watched_name_is_enough(watch):
+    posts = pl.DataFrame(attack("Norbank", 1) + attack("Orbitel", 1, 500))
+    assert [(alert.entity, alert.watchlist) for alert in watch(posts, watchlist=["orbitel"])] == [
+        ("Orbitel", "orbitel")
+    ]
+
+
+def test_links_in_a_stream_never_depend_on_later_posts():
+    rows = [(it["date"], it["text"], [name]) for name in VICTIMS for it in attack(name, 6, 400 * len(name))]
+    posts = pl.DataFrame(rows[::2] + rows[1::2], ["date", "wording", "victims"], orient="row")
+    posts = posts.with_columns(pl.col("date").str.to_datetime(time_zone="UTC"))
+    pairs, features = pair_features(posts, 0)
+    for last in (3, 11, 17):
+        alone, expected = pair_features(posts.head(last + 1), last)
+        assert pairs.filter(later=last).equals(alone)
+        assert features[pairs["later"] == last] == pytest.approx(expected, abs=1e-5)
+
+
+def test_batches_and_restarts_do_not_change_the_alerts_and_memory_is_bounded(watch, tmp_path, monkeypatch):
+    for name, value in {"MOST_REMEMBERED": 12, "KEPT": 8, "KEPT_OF_AN_INCIDENT": 3}.items():
+        monkeypatch.setattr(tracker, name, value)
+    posts = pl.DataFrame(attacks(10))
+    whole = list(watch(posts, state=tmp_path / "whole.db"))
+    in_parts = [alert for end in (3, 16, 17, 40, 48) for alert in watch(posts.head(end))]
+    assert (in_parts, len(whole)) == (whole, 12)
+    with closing(sqlite3.connect(tmp_path / "state.db")) as state:
+        assert state.execute("SELECT count(*) FROM reports").fetchone()[0] <= 12
+
+
+def test_an_alert_that_was_not_dealt_with_comes_again_with_its_id(watch):
+    posts, taken = pl.DataFrame(attacks()), []
+    for alert in watch(posts):
+        taken.append(alert)
+        if len(taken) == 2:
+            break
+    again = list(watch(posts))
+    assert (again[0], [alert.entity for alert in again]) == (taken[1], VICTIMS[1:])
+    assert list(watch(posts)) == []
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [("PRAGMA user_version = 2", "newer Groundswell"), ("PRAGMA application_id = 0", "another program's database")],
+)
+def test_a_newer_or_foreign_state_is_refused_and_left_alone(watch, tmp_path, statement, message):
+    list(watch(["Soup"]))
+    with closing(sqlite3.connect(tmp_path / "state.db")) as state:
+        state.execute(statement)
+    before = (tmp_path / "state.db").read_bytes()
+    with pytest.raises(GroundswellError, match=message):
+        list(watch(["Soup"]))
+    assert (tmp_path / "state.db").read_bytes() == before
+
+
+def test_a_state_that_is_in_use_or_no_database_is_refused(watch, tmp_path):
+    first = iter(watch(pl.DataFrame(attacks())))
+    next(first)
+    with pytest.raises(GroundswellError, match="another watcher"):
+        list(watch(["Soup"]))
+    first.close()
+    (tmp_path / "notes.txt").write_text("Not a database, but worth keeping.", encoding="utf-8")
+    with pytest.raises(GroundswellError, match="not a state file"):
+        list(watch(["Soup"], state=tmp_path / "notes.txt"))
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "message"),
+    [
+        ("missing.jsonl", {}, "no such file"),
+        ("ftp://127.0.0.1/feed", {}, "not valid"),
+        ("ws://127.0.0.1/subscribe", {"once": True}, "no end"),
+        ("-", {"evidence": 0}, "--evidence"),
+        ("-", {"growth": 1}, "--growth"),
+        ("-", {"every": 0}, "--every"),
+        ("-", {"keywords": [" "]}, "keyword is empty"),
+        ("-", {"model": "missing"}, "no model here"),
+    ],
+)
+def test_wrong_options_are_refused_before_anything_is_written(watch, tmp_path, source, options, message):
+    with pytest.raises(GroundswellError, match=message):
+        watch(source, **options)
+    assert not (tmp_path / "state.db").exists()

@@ -1,0 +1,153 @@
+import gzip
+import json
+import os
+import shutil
+import threading
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from groundswell import GroundswellError, ReadOptions
+from groundswell.corpus import limits, read_posts
+from groundswell.watching.counts import Counts
+from groundswell.watching.lines import Lines
+from groundswell.watching.source import Setting
+from tests.watch.streams import VICTIMS, Running, attack, attacks, lines, post
+
+AWKWARD = [post(1, 'Two\nlines, "quoted"'), post(2, "Café ☕"), post(3, '"\n"\n'), post(4, "plain")]
+
+
+def append(path, data):
+    with path.open("ab") as file:
+        file.write(data)
+
+
+def read_in_pieces(pieces, **options):
+    setting = Setting(ReadOptions(**options), (), False, 60, None, lambda _: None, Counts())
+    reader, frames = Lines("the stream", setting), []
+    for piece in pieces:
+        frames.append(reader.posts(piece))
+        reader = Lines("the stream", setting, json.loads(json.dumps(reader.saved())))
+    return pl.concat([*frames, reader.posts(b"", final=True)]), setting.counts
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        lines(AWKWARD),
+        pl.DataFrame(AWKWARD).write_csv().encode(),
+        b"\xef\xbb\xbf" + pl.DataFrame(AWKWARD).drop("id").write_csv(separator=";", line_terminator="\r\n").encode(),
+        b"One post, as prose\nAnother post\nA third",
+    ],
+    ids=["json", "csv", "spreadsheet", "text"],
+)
+@settings(max_examples=6, derandomize=True, deadline=None)
+@given(cuts=st.lists(st.integers(0, 300), max_size=5))
+def test_a_stream_cut_anywhere_reads_as_the_whole_file_does(tmp_path_factory, data, cuts):
+    path = tmp_path_factory.mktemp("whole") / "posts"
+    path.write_bytes(data)
+    edges = [0, *sorted(cuts), None]
+    posts, counts = read_in_pieces([data[edges[n] : edges[n + 1]] for n in range(len(edges) - 1)])
+    assert posts.equals(read_posts(path).frame.select(posts.columns))
+    assert counts.unreadable == 0
+
+
+@pytest.mark.parametrize("one_by_one", [False, True])
+def test_damaged_lines_are_counted_and_passed_over(one_by_one, monkeypatch):
+    monkeypatch.setattr(limits, "RECORD_BYTES", 5000)
+    damaged = [b'half a line"}\n', b'{"text": "cut\n', b'{"text": "\xff\xfe"}\n', b"42\n", b"[" * 3000 + b"\n"]
+    good = [lines([post(number, "Soup")]) for number in range(5)]
+    pieces = [piece for pair in zip(damaged, good, strict=True) for piece in pair]
+    pieces += [b'{"text": "' + b"x" * 6000, b"x" * 6000, b'"}\n', b'{"other": 1}\n', b'{"text": "Last"}\n']
+    posts, counts = read_in_pieces(pieces if one_by_one else [b"".join(pieces)])
+    assert (posts["text"].to_list(), counts.unreadable) == (["Soup"] * 5 + ["Last"], 6)
+
+
+def test_private_posts_stay_out_of_alerts(watch, tmp_path):
+    path = tmp_path / "posts.jsonl"
+    path.write_bytes(lines(it | {"visibility": "direct"} for it in attack("Norbank")))
+    running = watch(path, once=True)
+    assert (list(running), running.counts.skipped) == ([], {"private": 2})
+
+
+def test_a_stream_with_no_text_column_or_unclear_dates_says_what_to_do():
+    with pytest.raises(GroundswellError, match="--text-column msg"):
+        read_in_pieces([b'{"msg": "Soup again"}\n'])
+    assert read_in_pieces([b'{"msg": "Soup"}\n'], text_column="msg")[0]["text"].to_list() == ["Soup"]
+    unclear = b'{"text": "Soup", "date": "03/04/2024"}\n'
+    with pytest.raises(GroundswellError, match="--date-order"):
+        read_in_pieces([unclear])
+    posts, _ = read_in_pieces([lines([post(1, "Soup")]), unclear])
+    assert posts["date"].is_null().to_list() == [False, True]
+
+
+def test_standard_input_alerts_before_it_ends(watch, monkeypatch):
+    reading, writing = os.pipe()
+    with os.fdopen(reading) as stdin, os.fdopen(writing, "wb", 0) as pipe:
+        monkeypatch.setattr("sys.stdin", stdin)
+        with Running(watch("-")) as running:
+            pipe.write(lines(attack("Norbank")))
+            assert running.entities(1) == ["Norbank"]
+            pipe.write(lines(attack("Orbitel", hours=500)).rstrip())
+            pipe.close()
+            assert running.entities(2) == ["Norbank", "Orbitel"]
+
+
+def test_a_file_is_followed_as_it_grows_is_renamed_and_is_truncated(watch, tmp_path):
+    path = tmp_path / "posts.jsonl"
+    parts = [lines(attack(victim, hours=500 * number)) for number, victim in enumerate(VICTIMS)]
+    path.write_bytes(parts[0] + parts[1][:50])
+    with Running(watch(path)) as running:
+        running.entities(1)
+        path.rename(tmp_path / "elsewhere")
+        append(tmp_path / "elsewhere", parts[1][50:])
+        path.write_bytes(parts[2])
+        running.entities(3)
+        path.write_bytes(parts[3] * 2)
+        assert running.entities(4) == VICTIMS
+    assert running.watch.counts.unreadable == 0
+
+
+@pytest.mark.parametrize("rotate", [os.rename, shutil.copy])
+def test_a_restart_finishes_the_files_that_were_rotated_meanwhile(watch, tmp_path, rotate):
+    path = tmp_path / "posts.csv"
+    tables = [pl.DataFrame(attack(victim, hours=500 * number)) for number, victim in enumerate(VICTIMS)]
+    tables[0].write_csv(path)
+    assert [alert.entity for alert in watch(path, once=True)] == VICTIMS[:1]
+    append(path, tables[1].write_csv(include_header=False).encode())
+    rotate(path, tmp_path / "posts.csv.2")
+    tables[2].write_csv(path, include_header=False)
+    rotate(path, tmp_path / "posts.csv.1")
+    tables[3].select(reversed(tables[3].columns)).write_csv(path)
+    pl.DataFrame(attack("Corvin")).write_csv(tmp_path / "posts-unrelated.csv")
+    again = watch(path, once=True)
+    assert ([alert.entity for alert in again], again.counts.posts) == (VICTIMS[1:], 6)
+
+
+def test_a_line_that_was_half_written_at_the_stop_is_read_whole_at_the_next_start(watch, tmp_path):
+    path, data = tmp_path / "posts.jsonl", lines(attack("Norbank"))
+    path.write_bytes(data[:-30])
+    assert list(watch(path, once=True)) == []
+    path.write_bytes(data)
+    assert [alert.entity for alert in watch(path, once=True)] == ["Norbank"]
+
+
+@pytest.mark.parametrize("name", ["posts.jsonl.gz", "posts.parquet", "posts.json"])
+def test_a_file_that_cannot_grow_is_replayed_in_date_order(watch, tmp_path, name):
+    posts, path = attacks()[::-1], tmp_path / name
+    if name.endswith(".parquet"):
+        pl.DataFrame(posts).write_parquet(path)
+    else:
+        path.write_bytes(gzip.compress(lines(posts)) if name.endswith(".gz") else json.dumps(posts, indent=1).encode())
+    assert [alert.entity for alert in watch(path)] == VICTIMS
+
+
+def test_a_watch_leaves_no_thread_behind(watch, tmp_path):
+    (tmp_path / "posts.jsonl").write_bytes(lines(attacks()))
+    before = set(threading.enumerate())
+    next(iter(watch(tmp_path / "posts.jsonl")))
+    for thread in set(threading.enumerate()) - before:
+        thread.join(10)
+        assert not thread.is_alive()
