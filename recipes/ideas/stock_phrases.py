@@ -8,7 +8,8 @@ from collections import Counter
 from math import sqrt
 
 from groundswell.jobs.ideas.stock import STOCK_FILE
-from groundswell.jobs.ideas.wording import STOP_WORDS, plain_words
+from groundswell.jobs.ideas.wording import plain_words
+from groundswell.text.stop_words import PAPER_STOP_WORDS
 from recipes.common import Row, parser
 from recipes.ideas.data import labelled, unlabelled
 
@@ -22,7 +23,7 @@ def shares(papers: list[Row]) -> dict[str, float]:
     counts: Counter[str] = Counter()
     for paper in sample:
         words = plain_words(paper["abstract"].lower())
-        edges = [word.isalpha() and len(word) > 2 and word not in STOP_WORDS for word in words]
+        edges = [word.isalpha() and len(word) > 2 and word not in PAPER_STOP_WORDS for word in words]
         counts.update(
             {
                 " ".join(words[first : last + 1])

@@ -104,7 +104,7 @@ def test_near_duplicates_are_the_pairs_that_share_over_four_fifths():
     chance = random.Random(0)
     originals = [[f"w{chance.randrange(5000)}" for _ in range(50)] for _ in range(12)]
     texts = [
-        [*words[changed:], *(f"x{chance.random()}" for _ in range(changed))]
+        [*words[changed:], *(f"x{chance.randrange(10**9)}" for _ in range(changed))]
         for words in originals
         for changed in (0, 4, 9, 10, 25)
     ]
@@ -114,7 +114,7 @@ def test_near_duplicates_are_the_pairs_that_share_over_four_fifths():
         for (first, one), (second, other) in product(enumerate(map(set, texts)), repeat=2)
         if first != second and one and len(one & other) / max(len(one), len(other)) > 0.8
     }
-    assert sorted(near_duplicates(pl.Series(texts)).iter_rows()) == sorted(expected)
+    assert sorted(near_duplicates(pl.Series(map(" ".join, texts))).iter_rows()) == sorted(expected)
 
 
 def test_timelines_are_smoothed_over_two_years_and_sum_to_one():

@@ -95,6 +95,11 @@ def test_a_paper_is_shared_among_the_values_of_a_list(papers):
     assert "Influence leaves out 1 paper with no community." in result.summary()
 
 
+def test_papers_without_an_abstract_are_counted(papers):
+    result = ideas(papers.head(3).with_columns(abstract=pl.Series(["We parse.", None, " "])))
+    assert any(line.startswith("Only a title was read for 2 papers") for line in result.summary())
+
+
 @pytest.mark.parametrize(
     ("options", "advice"),
     [

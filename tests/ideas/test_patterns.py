@@ -61,7 +61,19 @@ def test_title_rules(rules):
     trees = forest(TITLE, field="title")
     assert extracted(trees, "domain", rules) == {"Studying the history of ideas"}
     assert "topic models" in extracted(trees, "technique", rules)
-    assert extracted(trees, "focus", rules) == {"Studying the history of ideas", "topic models"}
+    means = {"topic models"} if rules.published else set()
+    assert extracted(trees, "focus", rules) == {"Studying the history of ideas", *means}
+
+
+@pytest.mark.parametrize(("mentions", "expected"), [(2, set()), (3, {"topic models"})])
+def test_a_titles_means_is_a_focus_too_if_the_abstract_dwells_on_it(mentions, expected):
+    trees = forest(TITLE, field="title")
+    trees.papers = trees.papers.with_columns(abstract=pl.lit("Topical modelling helps. " * mentions))
+    assert extracted(trees, "focus", IMPROVED) == {"Studying the history of ideas", *expected}
+
+
+def test_a_paper_without_a_title_keeps_every_focus():
+    assert extracted(forest(clause("present", "beam", "search")), "focus", IMPROVED) == {"beam search"}
 
 
 def test_clean_up_drops_clauses_and_small_words_and_keeps_hyphenated_words_whole():

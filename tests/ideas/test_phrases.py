@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -6,10 +8,10 @@ from groundswell.jobs.ideas.abbreviations import definitions
 from groundswell.jobs.ideas.canonical import with_canonical
 from groundswell.jobs.ideas.measure import score_phrases
 from groundswell.jobs.ideas.notices import without_notices
+from groundswell.jobs.ideas.phrasing import Words
 from groundswell.jobs.ideas.spans import span_frame, with_phrases
 from groundswell.jobs.ideas.stock import without_stock
 from groundswell.jobs.ideas.tagged import opening, tagged_spans
-from groundswell.jobs.ideas.wording import TOKEN, phrases_in
 from groundswell.text.pieces import vocabulary
 from groundswell.text.tagger import Tagged
 
@@ -31,6 +33,7 @@ def canonical(*abstracts, synonyms=None, stop=()):
         ("hidden states (Smith et al., 2001)", {}),
         ("some more important theories (Smith)", {}),
         ("It is fast (GPU) and small (p < 0.05).", {}),
+        ("See PebbleNet (pebblenet.example.org).", {}),
         ("(AB) opens the text", {}),
     ],
 )
@@ -122,11 +125,56 @@ def test_notices_are_blanked_in_place(abstract, kept):
         ("lexical and syntactic features", ["lexical and syntactic features"]),
         ("machine translation (MT) for quality of life", ["machine translation", "MT", "quality of life"]),
         ("in vitro fertilisation, 25, x, vitamin A", ["in vitro fertilisation", "vitamin A"]),
+        ("in 2.5D views over GPT-3.5 and 1,000.5", ["2.5D views", "GPT-3.5"]),
+        ("referents in situated views", ["referents", "situated views"]),
         ("word " * 16, []),
     ],
 )
 def test_runs_break_into_phrases(text, expected):
-    assert [text[start:end] for start, end in phrases_in(list(TOKEN.finditer(text)))] == expected
+    words = Words(pl.Series(["A text before", text, "", "and one behind"]))
+    first, last = words.phrases(words.text == 1)
+    assert [text[start:end] for start, end in zip(words.start[first], words.end[last], strict=True)] == expected
+
+
+def marked_phrases(*texts):
+    """The abstracts' phrases, from a tagger that is sure of the words in square brackets and of no others."""
+    tagged = []
+    for text in texts:
+        inside = (np.cumsum([(c == "[") - (c == "]") for c in text]) > 0)[[c not in "[]" for c in text]]
+        window = vocabulary().windows(opening("") + re.sub(r"[][]", "", text), 256)[0]
+        starts = np.array(window.starts)
+        probabilities = inside[starts - len(opening("")), None] * [0.0, 1, 0]
+        tagged.append(Tagged(starts, np.array(window.ends), probabilities, None, None))
+    papers = pl.DataFrame({"abstract": [re.sub(r"[][]", "", text) for text in texts]}).with_columns(title=pl.lit(""))
+    return with_phrases(tagged_spans(papers, tagged, [0.5] * 3), papers)["phrase"].to_list()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We give [oral] hypoglycaemic tablets to them.", ["oral hypoglycaemic tablets"]),
+        ("It is an [interactive] pebble diagram for us.", ["interactive pebble diagram"]),
+        ("The study was [randomized] using lots.", ["randomized"]),
+        ("Dietary [calcium] reduces it.", ["calcium"]),
+        ("They had heart [failure] twice.", ["heart failure"]),
+        ("It needs [reinforcement] learning now.", ["reinforcement learning"]),
+        ("We use pebble [drift] sorting (PDS). Then pebble [drift sorting] ends.", ["pebble drift sorting"] * 2),
+        ("We use the [Amber Pebble] Sorter daily.", ["Amber Pebble Sorter"]),
+        ("We study [pebble drift]. All [pebble] drift ends.", ["pebble drift"] * 2),
+        ("We treat [pre- and postoperative] pain.", ["pre- and postoperative pain"]),
+        ("We use an [alpha(2)-adrenoceptor agonist].", ["alpha(2)-adrenoceptor agonist"]),
+        ("A sorter (PS)[-based sieve] is used.", ["sieve"]),
+        ("We use [pebbles] daily, and [Viterbi] algorithms.", ["pebbles", "Viterbi"]),
+    ],
+)
+def test_fragments_are_made_whole(text, expected):
+    assert marked_phrases(text) == expected
+
+
+def test_a_papers_phrases_do_not_depend_on_its_neighbours():
+    texts = "We study [pebble drift] (PD) in an [oral]", "tablets. All [pebble] drift ends."
+    assert marked_phrases(*texts) == [*marked_phrases(texts[0]), *marked_phrases(texts[1])]
+    assert marked_phrases(texts[1]) == ["pebble"]
 
 
 def test_tagged_phrases_are_whole_words_within_one_field():

@@ -4,11 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from groundswell.jobs.ideas.wording import STOP_WORDS, TOKEN, plain_word, plain_words
+from groundswell.jobs.ideas.wording import TOKEN, plain_word, plain_words
+from groundswell.text.stop_words import PAPER_STOP_WORDS
 
 _BRACKETS = re.compile(r"\(\s*([^\W_][^()]{1,100}?)\s*\)")
 _SHORT_FORM = re.compile(r"(?=.*[A-Z].*[A-Z0-9]|.*[0-9][A-Z])[A-Za-z0-9][A-Za-z0-9&-]{1,9}")
 _SAID_TWICE = re.compile(r"\b(\w{3,})s? \1s?\b", re.IGNORECASE)  # As when "HMM model" is spelt out.
+_ADDRESS = re.compile(r"\S*\w\.[a-z]{2}\S*")
 _CHARACTERS_BEFORE = 200
 
 
@@ -52,7 +54,8 @@ def _long_form(short: str, text: str) -> str | None:
     long = text[position:].strip("\"'“”‘’` ")
     words = long.split()
     fits = len(words) <= min(len(letters) + 5, 2 * len(letters)) and len(long) > len(short) + 1
-    return " ".join(words) if fits and short not in words and words[0].lower() not in STOP_WORDS else None
+    fits &= not _ADDRESS.fullmatch(long)
+    return " ".join(words) if fits and short not in words and words[0].lower() not in PAPER_STOP_WORDS else None
 
 
 def _letters(phrase: str) -> str:

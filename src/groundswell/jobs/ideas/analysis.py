@@ -1,6 +1,8 @@
 """Everything that follows from phrases and communities. Papers and communities go by their row numbers here."""
 
 from dataclasses import dataclass
+from functools import partial
+from operator import call
 from typing import Any
 
 import polars as pl
@@ -11,7 +13,7 @@ from groundswell.jobs.ideas.duplicates import near_duplicates
 from groundswell.jobs.ideas.influence import Influence, frequencies, phrase_scores
 from groundswell.jobs.ideas.references import WAYS, match_references
 from groundswell.jobs.ideas.spans import ASPECTS
-from groundswell.jobs.ideas.wording import content_words
+from groundswell.text.runtime import on_all_cores
 
 _PHRASES_SHOWN = 8
 _PAPERS_OF_AN_ESTABLISHED_PHRASE = 10
@@ -45,10 +47,15 @@ class Analysis:
 
 def analyse(papers: pl.DataFrame, phrases: pl.DataFrame, communities: Communities, uncited_weight: float) -> Analysis:
     years = papers["year"]
-    references = match_references(papers)
-    text = pl.when(pl.col("abstract").str.strip_chars() != "").then("abstract").otherwise("title")
-    duplicates = near_duplicates(papers.select(content_words(text)).to_series())
-    frequency = frequencies(phrases, papers)
+    has_abstract = pl.col("abstract").str.strip_chars() != ""
+    text = pl.when(has_abstract).then("abstract").otherwise("title")
+    # Each of these keeps only one core busy.
+    steps = (
+        partial(frequencies, phrases, papers),
+        partial(near_duplicates, papers.select(text).to_series()),
+        partial(match_references, papers),
+    )
+    frequency, duplicates, references = on_all_cores(call, steps)
     influence = Influence(phrase_scores(phrases, frequency, years), references.drop_nulls(), duplicates, uncited_weight)
     flows = influence.flows(communities.shares, "year")
     by_phrase = influence.flows(communities.shares, "canonical").filter(pl.col("source") != pl.col("target"))
@@ -59,6 +66,7 @@ def analyse(papers: pl.DataFrame, phrases: pl.DataFrame, communities: Communitie
         "references": references.height,
         "references_matched": {way: (references["matched_by"] == way).sum() for way in WAYS},
         "near_duplicate_pairs": duplicates.height // 2,
+        "papers_without_abstract": papers.select((~has_abstract).sum()).item(),
         "papers_without_year": years.null_count(),
         "papers_without_community": papers.height - members["row"].n_unique(),
         "topics_set_aside": list(communities.set_aside),

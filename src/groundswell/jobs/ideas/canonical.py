@@ -7,21 +7,15 @@ from collections.abc import Collection, Mapping
 import polars as pl
 
 from groundswell.jobs.ideas.abbreviations import Abbreviations
+from groundswell.jobs.ideas.lexicon import is_adjective
 from groundswell.jobs.ideas.spans import field_text
-from groundswell.jobs.ideas.wording import GENERIC_HEADS, STOP_WORDS, plain_word, plain_words
+from groundswell.jobs.ideas.wording import GENERIC_HEADS, plain_word, plain_words
+from groundswell.text.stop_words import PAPER_STOP_WORDS
 
 _NEXT_WORD = re.compile(r"\s([^\W\d_][\w-]*)")
-_ADJECTIVE = re.compile(
-    r"(?:\w\w\w(?:[^e]ed|al|ic|ive|ble|ous|ular)|-\w+ed|based|driven|free|wise|aware|hybrid|linear|\b\dD)$",
-    re.IGNORECASE,
-)
-_NOUN = re.compile(
-    r"\b(?:trial|retrieval|survival|removal|withdrawal|interval|signal|material|potential|integral|terminal|proposal|animal"
-    r"|hospital|journal|traffic|metric|heuristic|antibiotic|an(?:a?esthet|alges)ic|clinic|epidemic|variable|ensemble"
-    r"|narrative|perspective|objective|derivative|primitive|archive|adjective|syllable)$",
-    re.IGNORECASE,
-)
 _WORDS_TO_COMPLETE = 3
+_ABSTRACTS_AT_A_TIME = 10_000
+_TRAILING = GENERIC_HEADS - {"based", "style"}
 _ARTICLE = re.compile(r"^(?:an?|the) ", re.IGNORECASE)
 
 
@@ -29,8 +23,10 @@ class Spelling:
     """Which words the corpus nearly always capitalises in mid-sentence, as it does "Markov" and not "Parsing"."""
 
     def __init__(self, abstracts: pl.Series) -> None:
-        words = abstracts.str.replace_all(r"(?:^|[.?!:]\s)\s*\w+", " ").str.extract_all(r"\w+").explode().drop_nulls()
-        self._counts = dict(words.value_counts().iter_rows())
+        self._counts: Counter[str] = Counter()
+        for some in abstracts.to_frame().iter_slices(_ABSTRACTS_AT_A_TIME):
+            words = some.to_series().str.replace_all(r"(?:^|[.?!:]\s)\s*\w+", " ").str.extract_all(r"\w+").explode()
+            self._counts.update(dict(words.drop_nulls().value_counts().iter_rows()))
 
     def is_name(self, word: str) -> bool:
         if not word.istitle() and not word.islower():
@@ -60,8 +56,9 @@ def with_canonical(
     renamed |= {key: name for phrase, name in synonyms.items() for key in user_keys(phrase)}
     stopped = {key for phrase in stop_phrases for key in user_keys(phrase)}
 
-    places = phrases.select("row", field_text(papers), "start", "end").iter_rows()
-    in_full = [abbreviations.spelt_out(_completed(*place), row) for row, *place in places]
+    mentions = phrases.select(mention=pl.struct("row", "field", "start", "end").rle_id()).to_series()
+    places = phrases.filter(mentions.is_first_distinct()).select("row", field_text(papers), "start", "end").iter_rows()
+    in_full = [abbreviations.spelt_out(_completed(text, start, end), row) for row, text, start, end in places]
     forms: dict[str, Counter[str]] = defaultdict(Counter)
     keys = {}
     for form, count in Counter(in_full).items():
@@ -69,24 +66,19 @@ def with_canonical(
         forms[keys[form]][spelling.in_running_text(form)] += count
     names = {key: renamed.get(key) or _best_name(counts) for key, counts in forms.items()}
     stopped_names = {renamed.get(key) or names.get(key, "") for key in stopped}
-    canonical = pl.Series("canonical", [names[keys[form]] for form in in_full], pl.String)
+    canonical = pl.Series("canonical", [names[keys[form]] for form in in_full], pl.String).gather(mentions)
     return phrases.with_columns(canonical).filter(~pl.col("canonical").is_in(sorted(stopped_names)))
-
-
-def _is_modifier(phrase: str) -> bool:
-    ending = phrase[-20:]
-    return bool(_ADJECTIVE.search(ending)) and not _NOUN.search(ending)
 
 
 def _completed(text: str, start: int, end: int) -> str:
     """With the head that the extractor left out: "language model" is not "language", and "visual" is no idea."""
     for _ in range(_WORDS_TO_COMPLETE):
         following = _NEXT_WORD.match(text, end)
-        if not following or following[1].lower() in STOP_WORDS:
+        if not following or following[1].lower() in PAPER_STOP_WORDS:
             break
-        if plain_word(following[1]) in GENERIC_HEADS - {"based", "style"}:
+        if plain_word(following[1]) in _TRAILING:
             return text[start : following.end()]
-        if not _is_modifier(text[start:end]) or text[start:end].lower().endswith("based"):
+        if not is_adjective(text[start:end]) or text[start:end].lower().endswith("based"):
             break
         end = following.end()
     return text[start:end]
@@ -99,7 +91,7 @@ def _key(phrase: str, spelling: Spelling) -> str:
         # One common noun needs its head, as "topic model" does. "Viterbi" and "statistical" do not.
         if len(words) == 2 and words[-1] in ("model", "algorithm"):
             first = re.findall(r"[^\W_]+", _ARTICLE.sub("", phrase))[0]
-            if not spelling.is_name(first) and not _is_modifier(first):
+            if not spelling.is_name(first) and not is_adjective(first):
                 break
         words.pop()
     return "".join(words)
@@ -107,4 +99,4 @@ def _key(phrase: str, spelling: Spelling) -> str:
 
 def _best_name(forms: Counter[str]) -> str:
     """The commonest form, but "statistical model" before a bare "statistical"."""
-    return min(forms, key=lambda form: (_is_modifier(form), -forms[form], len(form), form))
+    return min(forms, key=lambda form: (is_adjective(form), -forms[form], len(form), form))

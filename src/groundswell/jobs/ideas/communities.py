@@ -11,12 +11,14 @@ from scipy.optimize import linear_sum_assignment
 
 from groundswell.errors import GroundswellError
 from groundswell.jobs.ideas.topics import fit_topics, suited_count, topic_words
-from groundswell.jobs.ideas.wording import STOP_WORDS, plain_words
+from groundswell.jobs.ideas.wording import plain_words
 from groundswell.progress import Progress, silent
+from groundswell.text.stop_words import PAPER_STOP_WORDS
 
 LEAST_SHARE = 0.1
 MOST_TOPICS = 500
 _CANDIDATE_NAMES = 30
+_PAPERS_BEHIND_A_NAME = 4
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ def from_topics(
     papers: pl.DataFrame, phrases: pl.DataFrame, count: int | None, seeds: int, progress: Progress = silent
 ) -> Communities:
     """With `count`, topics of common words are made up for, so that as many communities remain."""
+    progress("Finding communities", 0, 0)
     words = topic_words(papers)
     size = count or min(suited_count(papers.height), papers.height)
     model = fit_topics(words, size, 1, progress)
@@ -88,11 +91,11 @@ def from_column(values: pl.Series, phrases: pl.DataFrame) -> Communities:
     return replace(communities, table=table.with_columns(name="community", words=pl.Series(words)))
 
 
-def _thresholded(shares: NDArray[np.float64]) -> sparse.csr_array:
-    return sparse.csr_array(np.where(shares >= LEAST_SHARE, shares, 0))
+def _thresholded(shares: NDArray[np.float32]) -> sparse.csr_array:
+    return sparse.csr_array(np.where(shares >= LEAST_SHARE, shares, 0)).astype(float)
 
 
-def _aligned(shares: NDArray[np.float64], like: sparse.csr_array) -> sparse.csr_array:
+def _aligned(shares: NDArray[np.float32], like: sparse.csr_array) -> sparse.csr_array:
     _, order = linear_sum_assignment(like.T @ (shares / np.linalg.norm(shares, axis=0).clip(1e-12)), maximize=True)
     return _thresholded(shares[:, order])
 
@@ -105,7 +108,7 @@ def _typical_phrases(communities: Communities, phrases: pl.DataFrame) -> list[di
         about.with_columns(papers=pl.len().over("canonical"))
         .join(communities.members(), on="row")
         .group_by("number", "canonical")
-        .agg(score=weight * (weight / pl.col("papers").first()).sqrt())
+        .agg(score=weight * (weight / pl.col("papers").first()).sqrt() * pl.len().clip(0, _PAPERS_BEHIND_A_NAME))
         .with_columns((pl.col("score") * pl.when(words.is_between(2, 4)).then(2.5).otherwise(1)).round(6))
         .sort(-pl.col("score"), "canonical")
         .group_by("number")
@@ -116,7 +119,7 @@ def _typical_phrases(communities: Communities, phrases: pl.DataFrame) -> list[di
 
 
 def _stems(text: str) -> set[str]:
-    return {word[:5] for word in plain_words(text) if word not in STOP_WORDS}
+    return {word[:5] for word in plain_words(text) if word not in PAPER_STOP_WORDS}
 
 
 def _names(typical: list[dict[str, float]], words: list[list[str]]) -> list[str]:

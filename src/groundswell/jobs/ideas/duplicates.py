@@ -2,7 +2,9 @@
 
 import numpy as np
 import polars as pl
-from scipy import sparse
+
+from groundswell.jobs.ideas.counts import WordCounts
+from groundswell.progress import stop_if_asked
 
 SHARED = 0.8
 # A pair just over the limit is missed about once in a thousand times; one that shares 85%, once in 100,000.
@@ -11,17 +13,16 @@ _NEIGHBOURS = 10
 _PAIRS_AT_A_TIME = 100_000
 
 
-def near_duplicates(words: pl.Series) -> pl.DataFrame:
-    """`words` holds a list for each paper. Returns row numbers `first` and `second`, each pair both ways round."""
-    cells = words.list.unique().rename("word").to_frame().with_row_index("row").explode("word").drop_nulls()
-    columns = cells["word"].rank("dense").to_numpy()
-    size, width = len(words), int(columns.max(initial=0)) + 1
-    matrix = sparse.csr_array((np.ones(len(columns), np.int8), (cells["row"].to_numpy(), columns)), (size, width))
+def near_duplicates(texts: pl.Series) -> pl.DataFrame:
+    """Row numbers `first` and `second`, each pair both ways round."""
+    matrix = WordCounts.of(texts).counts.astype(bool)
+    size, width = matrix.shape
     lengths = np.diff(matrix.indptr)
     rows = np.flatnonzero(lengths)
     chance = np.random.default_rng(0)
     found = np.empty(0, np.int64)
     for _ in range(_BANDS if len(rows) else 0):
+        stop_if_asked()
         hashes = chance.integers(2**32, size=(_HASHES_IN_A_BAND, width), dtype=np.uint32)
         buckets = np.zeros(len(rows), np.uint64)
         for hashed in hashes:

@@ -75,6 +75,8 @@ def _grounds(analysis: Analysis) -> Iterable[str]:
         yield f"None of the {facts['references']:,} references matched a paper here, so citations were not used."
     else:
         yield "The papers list no references, so citations were not used."
+    if untold := facts["papers_without_abstract"]:
+        yield f"Only a title was read for {_counted(untold, 'paper')}, so years with few abstracts show fewer phrases."
     for count, lack in ((facts["papers_without_year"], "year"), (facts["papers_without_community"], "community")):
         if count:
             yield f"Influence leaves out {_counted(count, 'paper')} with no {lack}."

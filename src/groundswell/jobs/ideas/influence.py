@@ -16,17 +16,24 @@ _ROUNDING_ERROR = 1e-9
 
 def frequencies(phrases: pl.DataFrame, papers: pl.DataFrame) -> pl.DataFrame:
     """How often each canonical phrase is written in all titles and abstracts, extracted or not: the paper's z."""
-    forms = phrases.select("canonical", form=spaced(pl.col("phrase"))).unique()
-    patterns = pl.lit(forms["form"].unique().sort().implode())
-    texts = papers.select(text=spaced(pl.col("title")) + "|" + spaced(pl.col("abstract"))).with_row_index("row")
-    text = pl.col("text").str
-    found = texts.select(
-        "row", form=text.extract_many(patterns, overlapping=True), place=text.find_many(patterns, overlapping=True)
-    )
-    written = found.explode("form", "place").join(forms, on="form").select("canonical", "row", "place")
-    extracted = phrases.select("canonical", "row", "field", "start")
-    counts = pl.concat([places.unique().group_by("canonical").len("frequency") for places in (written, extracted)])
-    return counts.group_by("canonical").max()
+    forms = _shortest_forms(phrases.select("canonical", form=spaced(pl.col("phrase"))).unique())
+    text = spaced(pl.col("title")) + "|" + spaced(pl.col("abstract"))
+    found = papers.select(form=text.str.extract_many(pl.lit(forms["form"].unique().implode()), overlapping=True))
+    counts = found["form"].explode().value_counts(name="frequency")
+    written = forms.join(counts, on="form").group_by("canonical").agg(pl.col("frequency").sum())
+    extracted = phrases.select("canonical", "row", "field", "start").unique().group_by("canonical").len("frequency")
+    return pl.concat([written, extracted]).group_by("canonical").max()
+
+
+def _shortest_forms(forms: pl.DataFrame) -> pl.DataFrame:
+    """Without a form that begins with another of the same idea, which would count one mention twice."""
+    forms = forms.sort("canonical", "form")
+    kept, idea, shortest = [], None, ""
+    for canonical, form in forms.iter_rows():
+        kept.append(canonical != idea or not form.startswith(shortest))
+        if kept[-1]:
+            idea, shortest = canonical, form
+    return forms.filter(pl.Series(kept, dtype=pl.Boolean))
 
 
 def phrase_scores(phrases: pl.DataFrame, frequency: pl.DataFrame, years: pl.Series) -> pl.DataFrame:

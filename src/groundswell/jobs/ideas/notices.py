@@ -27,17 +27,22 @@ _COPYRIGHT = (
 )
 # A full stop after an initial, as in "Elsevier B.V.", ends a notice only if no further initial follows.
 _TO_FULL_STOP = r"(?:[^.]|\.(?=[A-Z]\.|[a-z/])){0,300}\.?"
+# Trying only the places where one can start is several times quicker.
+_CAN_START = r"(?=[A-Z(©\[]|copyright|all rights|this article|no abstract|abstract)"
 _NOTICE = re.compile(
-    "|".join(
-        [
-            r"\((?i:psyc(?:info)? database record|abstract truncated)[^\n]{0,100}\)",
-            rf"(?<=\S)\s{{0,3}}{_COPYRIGHT}(?s:.{{0,300}})\Z",
-            _COPYRIGHT + _TO_FULL_STOP,
-            rf"{_SENTENCE_START}(?:Published by|Licensee|This is an [Oo]pen[- ][Aa]ccess article){_TO_FULL_STOP}",
-            r"(?i:all rights reserved|this article is protected by copyright)\.?",
-            r"^\[?(?i:no abstract(?: is)?(?: available)?|abstract (?:not |un)available)\.?\]?\.?$",
-            _HEADING,
-        ]
+    _CAN_START
+    + "(?:{})".format(
+        "|".join(
+            [
+                r"\((?i:psyc(?:info)? database record|abstract truncated)[^\n]{0,100}\)",
+                rf"(?<!^)(?<!\s{{4}}){_COPYRIGHT}(?s:.{{0,300}})\Z",
+                _COPYRIGHT + _TO_FULL_STOP,
+                rf"{_SENTENCE_START}(?:Published by|Licensee|This is an [Oo]pen[- ][Aa]ccess article){_TO_FULL_STOP}",
+                r"(?i:all rights reserved|this article is protected by copyright)\.?",
+                r"^\[?(?i:no abstract(?: is)?(?: available)?|abstract (?:not |un)available)\.?\]?\.?$",
+                _HEADING,
+            ]
+        )
     )
 )
 

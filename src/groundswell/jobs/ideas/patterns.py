@@ -9,9 +9,10 @@ from scipy import sparse
 
 from groundswell.corpus import Source, read_table
 from groundswell.errors import GroundswellError
-from groundswell.jobs.ideas.spans import ASPECTS, aspect_names, span_frame, with_phrases
+from groundswell.jobs.ideas.phrasing import Words
+from groundswell.jobs.ideas.spans import ASPECTS, aspect_names, with_phrases
 from groundswell.jobs.ideas.trees import Forest, Mask, Nodes
-from groundswell.jobs.ideas.wording import TOKEN, content_words, phrases_in
+from groundswell.jobs.ideas.wording import content_words
 from groundswell.progress import Progress, silent
 
 SEED_FILE = Path(__file__).with_name("seed-patterns.csv")
@@ -22,6 +23,8 @@ _TOO_GENERAL = ("conj", "relcl", "dep", "quantmod", "appos")
 _NOUNS = ("noun", "propn")
 _TITLE_MEANS = ("using", "with", "via", "by", "through")
 _PRIOR_PHRASES = 20
+_MENTIONS_OF_A_FOCUS = 3
+_STEM = 5
 
 
 @dataclass(frozen=True)
@@ -74,15 +77,19 @@ class Bootstrap:
         wanted = forest.where(pl.col("row") < (papers or forest.papers.height))
         matched = {aspect: (self._matched_in[aspect] <= last_round) & wanted for aspect in ASPECTS}
         by_title = self._title_rules(matched, last_round)
-        parts = [_broken_up(forest.runs(by_title[aspect] & wanted), aspect) for aspect in ASPECTS]
-        for aspect, nodes in matched.items():
-            if self._rules.published:
-                found = forest.within_limits(forest.nodes[forest.subtrees(forest.nodes[nodes])])
-                parts.append(found.drop("node", "phrase").with_columns(aspect=pl.lit(aspect)))
-            else:
-                found = _broken_up(forest.phrases.filter(pl.Series(nodes & forest.has_phrase)), aspect)
-                parts.append(_on_topic(found, forest.papers) if aspect == "focus" else found)
-        return pl.concat(parts, how="diagonal_relaxed")
+        titled = {aspect: _broken_up(forest.runs(by_title[aspect] & wanted), aspect) for aspect in ASPECTS}
+        found = {aspect: self._phrases(nodes, aspect) for aspect, nodes in matched.items()}
+        if not self._rules.published:
+            others = pl.concat([found["focus"], titled["technique"].with_columns(aspect=pl.lit("focus"))])
+            found["focus"] = _recurring(others, forest.papers, titled["focus"]["row"])
+        return pl.concat([*titled.values(), *found.values()], how="diagonal_relaxed")
+
+    def _phrases(self, nodes: Mask, aspect: str) -> pl.DataFrame:
+        forest = self._forest
+        if not self._rules.published:
+            return _broken_up(forest.phrases.filter(pl.Series(nodes & forest.has_phrase)), aspect)
+        found = forest.within_limits(forest.nodes[forest.subtrees(forest.nodes[nodes])])
+        return found.drop("node", "phrase").with_columns(aspect=pl.lit(aspect))
 
     def table(self) -> pl.DataFrame:
         """Seeds (round 0) and learnt patterns, with their weights, their matches and their commonest phrases."""
@@ -155,7 +162,7 @@ class Bootstrap:
             domain = titles_with(technique) & ~technique & ~triggers
             return {"focus": focus, "technique": np.zeros(len(rows), bool), "domain": domain}
         means = _means_in_titles(forest)
-        return {"focus": forest.in_title, "technique": means, "domain": forest.in_title & ~means}
+        return {"focus": forest.in_title & ~means, "technique": means, "domain": forest.in_title & ~means}
 
 
 def _means_in_titles(forest: Forest) -> Mask:
@@ -169,11 +176,19 @@ def _means_in_titles(forest: Forest) -> Mask:
     return np.isin(forest.nodes, titles.filter(means.over("row"))["node"].to_numpy())
 
 
-def _on_topic(spans: pl.DataFrame, papers: pl.DataFrame) -> pl.DataFrame:
-    """The phrases that take half their words from the title, if there is one."""
-    words, title = content_words(pl.col("phrase")), content_words(pl.lit(papers["title"]).gather("row"))
-    echoes_title = 2 * words.list.set_intersection(title).list.len() >= words.list.len()
-    return with_phrases(spans, papers).filter(echoes_title | (title.list.len() == 0)).drop("phrase")
+def _recurring(spans: pl.DataFrame, papers: pl.DataFrame, with_focus: pl.Series) -> pl.DataFrame:
+    """The phrases whose words recur in their abstract, and all those of papers that are not among `with_focus`."""
+
+    def stems(texts: pl.DataFrame, column: str) -> pl.DataFrame:
+        words = texts.with_columns(stem=content_words(pl.col(column))).drop(column).explode("stem")
+        return words.with_columns(pl.col("stem").str.head(_STEM))
+
+    abstracts = papers.select("abstract").with_row_index("row")[spans["row"].unique()]
+    counts = stems(abstracts, "abstract").group_by("row", "stem").len("mentions")
+    words = stems(with_phrases(spans, papers), "phrase").join(counts, on=["row", "stem"], how="left")
+    means = words.group_by(spans.columns).agg(pl.col("mentions").fill_null(0).mean())
+    recurs = pl.col("mentions") >= _MENTIONS_OF_A_FOCUS
+    return means.filter(recurs | ~pl.col("row").is_in(with_focus.implode())).drop("mentions").sort(spans.columns)
 
 
 def _links(forest: Forest, depth: int) -> pl.DataFrame:
@@ -193,8 +208,9 @@ def _links(forest: Forest, depth: int) -> pl.DataFrame:
 
 
 def _broken_up(stretches: pl.DataFrame, aspect: str) -> pl.DataFrame:
-    return span_frame(
-        (row, aspect, field, offset + start, offset + end)
-        for row, field, offset, text in stretches.select("row", "field", "start", "phrase").iter_rows()
-        for start, end in phrases_in(list(TOKEN.finditer(text)))
+    words = Words(stretches["phrase"])
+    first, last = words.phrases(np.ones(len(words.text), bool))
+    offset = pl.col("start")
+    return stretches[words.text[first]].select(
+        "row", aspect=pl.lit(aspect), field="field", start=offset + words.start[first], end=offset + words.end[last]
     )

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
-from groundswell.jobs.ideas.wording import STOP_WORDS, plain_words
+from groundswell.jobs.ideas.wording import plain_words
+from groundswell.text.stop_words import PAPER_STOP_WORDS
 
 STOCK_FILE = Path(__file__).with_name("stock-phrases.txt")
 
@@ -22,7 +23,7 @@ def without_stock(phrases: pl.DataFrame, most: int | None = None) -> pl.DataFram
     def is_stock(phrase: str) -> bool:
         words = plain_words(phrase)
         # A word in capitals is a name: "AIM" is not "aim".
-        return not phrase.isupper() and (" ".join(words) in stock or STOP_WORDS.issuperset(words))
+        return not phrase.isupper() and (" ".join(words) in stock or PAPER_STOP_WORDS.issuperset(words))
 
     return phrases.filter(
         ~pl.col("phrase").is_in([phrase for phrase in phrases["phrase"].unique() if is_stock(phrase)])

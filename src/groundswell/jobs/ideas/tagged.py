@@ -1,14 +1,16 @@
 """The default extractor: a span tagger reads each title and abstract together."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from groundswell.jobs.ideas.spans import ASPECTS, Located, span_frame
-from groundswell.jobs.ideas.wording import TOKEN, phrases_in
+from groundswell.jobs.ideas.completion import Completion
+from groundswell.jobs.ideas.phrasing import Words, holding
+from groundswell.jobs.ideas.spans import ASPECTS, FIELDS, span_frame
 from groundswell.progress import Progress, silent
 from groundswell.text.model_folder import SHIPPED, ModelFolder
 from groundswell.text.tagger import SpanTagger, Tagged
@@ -18,6 +20,7 @@ STOCK_PHRASES = 300
 """The tagger seldom marks a stock phrase, and the rarer ones ("classification") are ideas where it does."""
 _STAGE = "Finding phrases"
 _SHARE_TO_CONTINUE = 0.6
+_PAPERS_AT_A_TIME = 1024
 
 
 def load_tagger(folder: str | Path | None = None) -> ModelFolder:
@@ -36,30 +39,41 @@ def tag_papers(papers: pl.DataFrame, model: ModelFolder, progress: Progress = si
 
 
 def tagged_spans(papers: pl.DataFrame, tagged: Iterable[Tagged], thresholds: Sequence[float]) -> pl.DataFrame:
-    def spans() -> Iterator[Located]:
-        texts = papers.select("title", "abstract").iter_rows()
-        for row, ((title, abstract), words) in enumerate(zip(texts, tagged, strict=True)):
-            for field, text, offset in (("title", title, 0), ("abstract", abstract, len(opening(title)))):
-                for aspect, start, end in _phrases(text, offset, words, thresholds):
-                    yield row, aspect, field, start, end
+    coming = iter(tagged)
+    parts = [span_frame(())]
+    for first in range(0, papers.height, _PAPERS_AT_A_TIME):
+        some = papers.slice(first, _PAPERS_AT_A_TIME)
+        spans = _spans(some, list(islice(coming, some.height)), thresholds)
+        parts.append(spans.with_columns(pl.col("row") + first))
+    if next(coming, None) is not None:
+        raise ValueError("There are more tagged texts than papers.")
+    return pl.concat(parts, how="vertical_relaxed").cast({"row": pl.UInt32})
 
-    return span_frame(spans())
 
-
-def _phrases(text: str, offset: int, words: Tagged, thresholds: Sequence[float]) -> Iterator[tuple[str, int, int]]:
-    tokens = list(TOKEN.finditer(text))
-    if not tokens:
-        return
-    # A hyphenated word is several words to the tagger. It is taken or left whole, by their mean.
-    first, last = np.searchsorted(words.starts, np.array([token.span() for token in tokens]).T + offset)
-    totals = np.vstack([np.zeros(len(ASPECTS)), words.probabilities.cumsum(axis=0, dtype=float)])
-    strengths = (totals[last] - totals[first]) / (last - first).clip(1)[:, None] / thresholds
-    for aspect, strength in zip(ASPECTS, strengths.T, strict=True):
+def _spans(papers: pl.DataFrame, tagged: list[Tagged], thresholds: Sequence[float]) -> pl.DataFrame:
+    words = Words(papers.select(pl.concat_list(FIELDS)).to_series().explode())
+    completion = Completion(words, papers["abstract"])
+    parts = []
+    for aspect, strength in zip(ASPECTS, (_probabilities(papers, words, tagged) / thresholds).T, strict=True):
         # A phrase needs one word at the threshold. Less will do for its other words, which keeps it whole.
-        likely = np.flatnonzero(strength >= _SHARE_TO_CONTINUE).tolist()
-        for _, group in groupby(enumerate(likely), lambda pair: pair[1] - pair[0]):
-            run = [position for _, position in group]
-            sure = [tokens[position].start() for position in run if strength[position] >= 1]
-            for start, end in phrases_in([tokens[position] for position in run]) if sure else ():
-                if any(start <= place < end for place in sure):
-                    yield aspect, start, end
+        first, last = words.phrases(strength >= _SHARE_TO_CONTINUE)
+        sure = holding(first, last, strength >= 1)
+        first, last = words.phrases(completion.whole(words.covering(first[sure], last[sure])))
+        rows, fields = np.divmod(words.text[first], len(FIELDS))
+        part = pl.DataFrame({"row": rows, "field": pl.Series(FIELDS).gather(fields)})
+        parts.append(
+            part.select("row", aspect=pl.lit(aspect), field="field", start=words.start[first], end=words.end[last])
+        )
+    return pl.concat(parts)
+
+
+def _probabilities(papers: pl.DataFrame, words: Words, tagged: list[Tagged]) -> NDArray[np.float64]:
+    """A hyphenated word is several words to the tagger. It is taken or left whole, by their mean."""
+    lengths = [(len(opening(title)), len(abstract)) for title, abstract in papers.select(FIELDS).iter_rows()]
+    offsets = np.append(0, np.cumsum(lengths))[:-1]
+    starts = np.concatenate([text.starts + offset for text, offset in zip(tagged, offsets[::2], strict=True)])
+    first, last = (np.searchsorted(starts, edge + offsets[words.text]) for edge in (words.start, words.end))
+    totals = np.vstack([np.zeros(len(ASPECTS)), *(text.probabilities for text in tagged)]).cumsum(axis=0)
+    # Rounding hides the trace that earlier papers leave in the running total.
+    means: NDArray[np.float64] = ((totals[last] - totals[first]) / (last - first).clip(1)[:, None]).round(6)
+    return means

@@ -1,28 +1,28 @@
-"""Topics by latent Dirichlet allocation. Each model keeps to one thread, which makes it repeatable."""
+"""The topics of a corpus: its words as counts, a topic model of them, and the topics that are only common words."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-import tomotopy
 from numpy.typing import NDArray
+from scipy import sparse
 
+from groundswell.jobs.ideas.counts import WordCounts
+from groundswell.jobs.ideas.lda import PASSES, fit_lda
 from groundswell.jobs.ideas.stock import stock_phrases
-from groundswell.jobs.ideas.wording import content_words, plain_word
+from groundswell.jobs.ideas.wording import plain_word
 from groundswell.progress import Progress, silent
 
-_LEFT_OUT = 300
-"""So many of the stock phrases are kept from the model. The rest mark the topics that consist of common words."""
-_COMMON = 0.6
-_MOST_PAPERS_TO_FIT = 10_000
-_SWEEPS, _SWEEPS_TO_INFER = 200, 20
-_SWEEPS_AT_A_TIME = 50
+_LEFT_OUT, _MARKING = 300, 1000
+"""The commonest stock phrases are kept from the model. The next mark the topics that consist of common words."""
+_COMMON = 0.45
+_MOST_WORDS = 30_000
 _WORDS_SHOWN = 10
 
 
 @dataclass(frozen=True)
 class Topics:
-    shares: NDArray[np.float64]
+    shares: NDArray[np.float32]
     """A row a paper, of zeros if it has none of the model's words."""
     words: list[list[str]]
     commonness: NDArray[np.float64]
@@ -38,21 +38,27 @@ class Topics:
         return Topics(self.shares[:, kept], [self.words[topic] for topic in kept], self.commonness[kept])
 
 
-def topic_words(papers: pl.DataFrame) -> pl.Series:
-    """Each paper's words that another paper uses too, each in its commonest spelling."""
-    text = pl.concat_str("title", "abstract", "full_text", separator=" ")
-    words = papers.select(word=content_words(text)).with_row_index("row").explode("word")
-    spellings = words["word"].drop_nulls().value_counts().filter(pl.col("word").str.contains(r"^\p{L}..|^\d\p{L}$"))
+def topic_words(papers: pl.DataFrame) -> WordCounts:
+    """The commonest words that two papers or more use, each in its commonest spelling."""
+    written = WordCounts.of(papers.select(pl.concat_str("title", "abstract", "full_text", separator=" ")).to_series())
+    spellings = (
+        pl.DataFrame({"word": written.words, "count": written.counts.sum(axis=0)})
+        .with_row_index("column")
+        .filter(pl.col("word").str.contains(r"^\p{L}..|^\d\p{L}$"))
+    )
     spellings = (
         spellings.with_columns(plain=pl.Series(map(plain_word, spellings["word"]), dtype=pl.String))
         .filter(~pl.col("plain").is_in(sorted(stock_phrases(_LEFT_OUT))))
         .sort("count", "word", descending=[True, False])
-        .select("word", shown=pl.col("word").first().over("plain"))
+        .with_columns(merged=pl.col("plain").rank("dense") - 1)
     )
-    words = words.join(spellings, on="word", maintain_order="left").filter(pl.col("row").n_unique().over("shown") > 1)
-    lists = words.group_by("row", maintain_order=True).agg("shown")
-    rows = papers.select(row=pl.int_range(pl.len(), dtype=pl.UInt32))
-    return rows.join(lists, on="row", how="left", maintain_order="left")["shown"].fill_null([])
+    shown = spellings.unique("merged", keep="first").sort("merged")["word"]
+    places = spellings["column"].to_numpy(), spellings["merged"].to_numpy()
+    merging = sparse.csr_array((np.ones(spellings.height, np.float32), places), (len(written.words), len(shown)))
+    counts = written.counts @ merging
+    users = np.bincount(counts.indices, minlength=len(shown))
+    kept = np.argsort(-users, kind="stable")[: min(_MOST_WORDS, (users > 1).sum())]
+    return WordCounts(counts[:, kept].sorted_indices(), shown.gather(kept))
 
 
 def suited_count(papers: int) -> int:
@@ -60,31 +66,20 @@ def suited_count(papers: int) -> int:
     return int(np.clip(round(papers**0.5 / 2.5), 2, 100))
 
 
-def fit_topics(words: pl.Series, count: int, seed: int, progress: Progress = silent) -> Topics:
-    """Fit to a sample of the papers, if they are many, and infer the rest."""
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(words.list.len().to_numpy()))
-    shares = np.zeros((len(words), count))
+def fit_topics(words: WordCounts, count: int, seed: int, progress: Progress = silent) -> Topics:
+    rows = np.flatnonzero(np.diff(words.counts.indptr))
+    shares = np.zeros((words.counts.shape[0], count), np.float32)
     if not len(rows):
         return Topics(shares, [[]] * count, np.zeros(count))
-    fitted, rest = rows[:_MOST_PAPERS_TO_FIT], rows[_MOST_PAPERS_TO_FIT:]
-    model = tomotopy.LDAModel(k=count, alpha=0.1, eta=0.01, seed=seed)
-    model.optim_interval = 0  # A fitted prior grows a few catch-all topics.
-    for paper in words.gather(fitted).to_list():
-        model.add_doc(paper)
-    for done in range(0, _SWEEPS, _SWEEPS_AT_A_TIME):
-        progress(f"Finding communities (seed {seed})", done, _SWEEPS)
-        model.train(_SWEEPS_AT_A_TIME, workers=1)
-    shares[fitted] = [paper.get_topic_dist() for paper in model.docs]
-    for start in range(0, len(rest), _MOST_PAPERS_TO_FIT):
-        progress("Placing papers", start, len(rest))
-        batch = rest[start : start + _MOST_PAPERS_TO_FIT]
-        papers = [model.make_doc(paper) for paper in words.gather(batch).to_list()]
-        shares[batch] = model.infer(papers, _SWEEPS_TO_INFER, workers=1)[0]
+    stage = f"Finding communities (seed {seed})"
+    progress(stage, 0, PASSES)
+    model = fit_lda(words.counts[rows], count, seed, lambda done: progress(stage, done, PASSES))
+    shares[rows] = model.shares
 
-    vocabulary = list(model.used_vocabs)
-    weights = np.array([model.get_topic_word_dist(topic) for topic in range(count)], float)
-    telling = weights * np.sqrt(weights / weights.mean(axis=0))
+    vocabulary = words.words.to_list()
+    telling = model.weights * np.sqrt(model.weights / model.weights.mean(axis=0))
     best = np.argsort(-telling, axis=1, kind="stable")[:, :_WORDS_SHOWN]
-    is_stock = np.array([plain_word(word) in stock_phrases() for word in vocabulary])
-    aside = (shares * (shares < shares.max(axis=1, keepdims=True))).sum(axis=0) / shares.sum(axis=0)
-    return Topics(shares, [[vocabulary[word] for word in topic] for topic in best], weights @ is_stock * aside)
+    is_stock = np.array([plain_word(word) in stock_phrases(_MARKING) for word in vocabulary])
+    lengths = words.counts.sum(axis=1)
+    aside = lengths @ (shares * (shares < shares.max(axis=1, keepdims=True))) / (lengths @ shares).clip(1e-12)
+    return Topics(shares, [[vocabulary[word] for word in topic] for topic in best], model.weights @ is_stock * aside)

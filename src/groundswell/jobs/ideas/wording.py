@@ -1,35 +1,30 @@
-"""Words: which carry no content, how their spellings are evened out, and where a run of them breaks into phrases."""
+"""Words: what counts as one, and how their spellings are evened out."""
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import polars as pl
 
-STOP_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """a an the this that these those each every some any all both either neither no other another such several
-        i we us our you your he she his her it its they them their one two s what which who whom whose when where how
-        why am is are was were be been being has have had do does did can could may might will would shall should must
-        of in on at by for from to with within without into onto over under about between among across through via
-        during after before against toward towards upon per than as and or but nor if while whether because so not
-        also only very more most less then there here thus however""",
-    )
-)
+from groundswell.text.stop_words import PAPER_STOP_WORDS
+
 GENERIC_HEADS = frozenset({"model", "approach", "method", "algorithm", "technique", "based", "style"})
 HYPHENS = "-‐‑–"
 LONGEST_PHRASE = 15
 
+_LETTERS = r"(?:\d(?:[.,]\d+)+|[\w\u0300-\u036f])+"
+_JOINT = rf"[{HYPHENS}'’+&]|-,? (?:(?:and|or|to) )?|\(\d\)-"
 TOKEN = re.compile(
-    r"https?://\S+|\b[Ii]n (?:vivo|vitro|situ|silico|utero)\b"
-    rf"|[\w\u0300-\u036f]+(?:(?:[{HYPHENS}'’+&]|(?<=\d)[.,](?=\d))[\w\u0300-\u036f]+)*(?:\+\+)?|\S"
+    r"https?://\S+|[Ii]n (?:vivo|vitro|situ|silico|utero)\b"
+    rf"|(?:\)-)?{_LETTERS}(?:(?:{_JOINT}){_LETTERS})*(?:\+\+)?|\S"
 )
-"""A word as a reader sees it ("part-of-speech", "Zipf's", "GPT-3.5"), or else one mark."""
+"""A word as a reader sees it ("part-of-speech", "GPT-3.5", "pre- and postoperative"), or else one mark.
+
+The end of "(RAG)-based" counts as a mark. Polars reads this pattern too.
+"""
 
 _PART = re.compile(r"[^\W_]+(?:\+\+)?")
-_BREAKS = frozenset({"for", "with", "via", "using", "in", "on", "by", "through", "versus", "vs", "that", "which"})
+_POSSESSIVE = re.compile(r"['’]s\b")
 _IRREGULAR = {
     "corpora": "corpus",
     "matrices": "matrix",
@@ -56,6 +51,7 @@ _ENDINGS = [
         (r"(?<=...)our$", "or"),
     ]
 ]
+_ANY_ENDING = re.compile(r"s$|is[aie]|ell|our$")
 
 
 @lru_cache(maxsize=200_000)
@@ -66,14 +62,14 @@ def plain_word(word: str) -> str:
     word = word.lower()
     if word in _IRREGULAR:
         return _IRREGULAR[word]
-    for ending, replacement in _ENDINGS:
+    for ending, replacement in _ENDINGS if _ANY_ENDING.search(word) else ():
         word = ending.sub(replacement, word)
     return word
 
 
 def plain_words(phrase: str) -> list[str]:
     """Without hyphens, possessives or articles. A capital A inside a phrase is a name, as in "vitamin A"."""
-    parts = _PART.findall(re.sub(r"['’]s\b", "", unicodedata.normalize("NFKC", phrase)))
+    parts = _PART.findall(_POSSESSIVE.sub("", unicodedata.normalize("NFKC", phrase)))
     return [
         plain_word(part)
         for position, part in enumerate(parts)
@@ -84,37 +80,9 @@ def plain_words(phrase: str) -> list[str]:
 def content_words(text: pl.Expr) -> pl.Expr:
     """The list of a text's words, in lower case and without stop words."""
     words = text.str.to_lowercase().str.extract_all(r"[\p{L}\p{N}]+")
-    return words.list.filter(~pl.element().is_in(sorted(STOP_WORDS)))
+    return words.list.filter(~pl.element().is_in(sorted(PAPER_STOP_WORDS)))
 
 
 def spaced(text: pl.Expr) -> pl.Expr:
     """Lower-case words with one space around each, so that a search for one text in another finds whole words."""
     return pl.concat_str(pl.lit(" "), text.str.to_lowercase(), pl.lit(" ")).str.replace_all(r"[^\p{L}\p{N}]+", " ")
-
-
-def phrases_in(tokens: Sequence[re.Match[str]]) -> Iterator[tuple[int, int]]:
-    """Break a run of `TOKEN` matches at marks, at prepositions and between the items of a list."""
-    piece: list[re.Match[str]] = []
-    for position, token in enumerate(tokens):
-        word = token[0].lower()
-        # In "lexical and syntactic features" the first word needs the last.
-        ends_item = word in ("and", "or") and not (len(piece) == 1 and len(tokens) - position > 2)
-        if word in _BREAKS or ends_item or not word[0].isalnum() or "://" in word:
-            yield from _trimmed(piece)
-            piece = []
-        else:
-            piece.append(token)
-    yield from _trimmed(piece)
-
-
-def _trimmed(piece: list[re.Match[str]]) -> Iterator[tuple[int, int]]:
-    kept = [place for place, token in enumerate(piece) if not _is_filler(token[0], place)]
-    if kept and kept[-1] - kept[0] < LONGEST_PHRASE and any(map(str.isalpha, "".join(token[0] for token in piece))):
-        start, end = piece[kept[0]].start(), piece[kept[-1]].end()
-        if end - start > 1:
-            yield start, end
-
-
-def _is_filler(word: str, place: int) -> bool:
-    is_name = word.isupper() and (len(word) > 1 or place > 0)
-    return word.lower() in STOP_WORDS and not is_name

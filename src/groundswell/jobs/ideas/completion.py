@@ -1,0 +1,75 @@
+"""Fragments made whole: half a name or term takes its other half, and a dangling modifier takes its head."""
+
+from functools import cache
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from groundswell.jobs.ideas.abbreviations import definitions
+from groundswell.jobs.ideas.lexicon import entries
+from groundswell.jobs.ideas.phrasing import Kind, Mask, Places, Words
+
+Hashes = NDArray[np.uint64]
+
+_WORDS_TO_A_HEAD = 3
+_MOST_WORDS_ADDED = 6
+
+
+class Completion:
+    """`words` are those of each paper's title and abstract in turn. No paper's phrases depend on another paper."""
+
+    def __init__(self, words: Words, abstracts: pl.Series) -> None:
+        self._words = words
+        content, capitalised = words.are(Kind.CONTENT), words.are(Kind.CAPITALISED)
+        self._joinable = content & words.before(content)
+        self._pairs = _pairs(words, words.text // 2)
+        self._tied = self._like(_defined_pairs(abstracts)) | (self._joinable & _among(_pairs(words), _terms()))
+
+        # Capitals mark a name only in mid-sentence. A title's names are known from its abstract.
+        in_a_name = capitalised & words.after(words.are(Kind.LETTERED)) & (words.text % 2 == 1)
+        self._needs_next = self._like(self._pairs[in_a_name & words.before(capitalised)])
+        # The labelled papers leave out a trailing "model" or "approach", so the canonical phrase adds those.
+        heads = content & ~words.are(Kind.MODIFIER | Kind.VERB | Kind.GENERIC)
+        leads = np.zeros_like(heads)
+        for _ in range(_WORDS_TO_A_HEAD):
+            leads = words.are(Kind.MODIFIER) & words.before(heads | leads)
+        self._needs_next |= leads
+        self._before_last_noun = words.after(leads) & words.before(heads & ~words.before(content))
+
+    def whole(self, chosen: Mask) -> Mask:
+        """Two words that are one phrase somewhere in a paper are so throughout it."""
+        words = self._words
+        tied = self._tied | self._like(self._pairs[chosen & words.before(chosen)])
+        # The noun after a dangling modifier may itself be one, as in "interactive reliability diagram".
+        needs_next = tied | self._needs_next | (self._before_last_noun & ~chosen)
+        for _ in range(_MOST_WORDS_ADDED):
+            chosen = chosen | words.after(chosen & needs_next) | (words.before(chosen) & tied)
+        return chosen
+
+    def _like(self, pairs: Hashes) -> Mask:
+        return self._joinable & _among(self._pairs, pairs)
+
+
+def _pairs(words: Words, papers: Places | int = 0) -> Hashes:
+    """A hash of each word, the next one and their paper."""
+    hashes: Hashes = words.plain * np.uint64(1_000_003) + np.roll(words.plain, -1) + np.asarray(papers, np.uint64)
+    return hashes
+
+
+def _among(hashes: Hashes, wanted: Hashes) -> Mask:
+    return pl.Series(hashes).is_in(pl.Series(wanted).implode()).to_numpy()
+
+
+@cache
+def _terms() -> Hashes:
+    terms = Words(pl.Series(sorted(entries("term"))))
+    return _pairs(terms)[terms.opens_text]
+
+
+def _defined_pairs(abstracts: pl.Series) -> Hashes:
+    """The neighbours within each long form that a paper abbreviates."""
+    found = [(row, long) for row, abstract in enumerate(abstracts) for long in definitions(abstract).values()]
+    defined = pl.DataFrame(found, {"row": pl.Int64, "long": pl.String}, orient="row")
+    words = Words(defined["long"])
+    return _pairs(words, defined["row"].to_numpy()[words.text])[words.before(words.are(Kind.CONTENT))]

@@ -1,0 +1,41 @@
+"""What little is known of a word without a parser: whether it needs a noun after it, and which words it goes with."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from groundswell.jobs.ideas.wording import plain_word
+
+LEXICON_FILE = Path(__file__).with_name("lexicon.tsv")
+
+_ADJECTIVE = re.compile(
+    r"(?:\w\w\w(?:[^e]ed|al|ic|ive|ous|ular)|\w\w[aiu]ble|-\w+ed|based|driven|free|wise|aware|hybrid|linear|\b\dD"
+    r"|-(?:level|scale|shot|dependent|independent|agnostic)|\b(?:multi|cross)-\w+(?<!ion)(?<!ing)(?<!py))$",
+    re.IGNORECASE,
+)
+_NOUN = re.compile(
+    r"\b(?:trial|retrieval|survival|removal|withdrawal|interval|signal|material|potential|integral|terminal|proposal|animal"
+    r"|hospital|journal|traffic|metric|heuristic|antibiotic|an(?:a?esthet|alges)ic|clinic|epidemic|variable"
+    r"|narrative|perspective|objective|derivative|primitive|archive|adjective|syllable|diuretic|contraceptive)$",
+    re.IGNORECASE,
+)
+
+
+@cache
+def entries(kind: Literal["modifier", "verb", "term"]) -> frozenset[str]:
+    """As plain words. A modifier seldom ends a noun phrase; a term is two words that belong together."""
+    lines = (line.split("\t") for line in LEXICON_FILE.read_text(encoding="utf-8").splitlines())
+    return frozenset(entry for name, entry in lines if name == kind)
+
+
+def is_adjective(phrase: str) -> bool:
+    """Whether the last word looks like one."""
+    ending = phrase[-20:]
+    return bool(_ADJECTIVE.search(ending)) and not _NOUN.search(ending)
+
+
+def needs_a_head(word: str) -> bool:
+    """Plurals and abbreviations stand alone, though "ACE" nearly always comes before "inhibitor"."""
+    is_listed = plain_word(word) in entries("modifier") and not (word.isupper() or word.endswith("s"))
+    return is_listed or is_adjective(word)
