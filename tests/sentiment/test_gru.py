@@ -3,14 +3,14 @@ import polars as pl
 import pytest
 
 from groundswell.jobs.sentiment.gru import GruReader
-from groundswell.text.words import WordIds
+from groundswell.text.words import END, START, WordIds, prepared, words
 
 torch = pytest.importorskip("torch")
 
 from groundswell.training.classifier import Inputs, Targets  # noqa: E402
 from groundswell.training.gru import Gru, GruShape, gru_folder, gru_from_folder  # noqa: E402
 
-VOCABULARY = ["<unknown>", "a", "b", "c"]
+VOCABULARY = ["<unknown>", "a", "b", "c", START, END]
 TEXTS = pl.Series([["a", "b", "c", "a"], ["c"], ["b", "never seen"], ["c", "c", "a", "b"]])
 
 
@@ -22,10 +22,11 @@ def network(join, two_way):
 @pytest.mark.parametrize("join", ["time", "feature"])
 @pytest.mark.parametrize("two_way", [False, True])
 def test_the_folded_graph_agrees_with_pytorch(join, two_way):
-    folder = gru_folder(network(join, two_way), VOCABULARY, {"labels": "abc", "most_words": 3})
+    folder = gru_folder(network(join, two_way), VOCABULARY, {"labels": "abc", "most_words": 5})
     restored = gru_from_folder(folder, dropout=0)
-    expected = Inputs.of_words(restored, WordIds.of(TEXTS, pl.Enum(VOCABULARY), 3)).all_logits()
-    np.testing.assert_allclose(GruReader(folder).logits(TEXTS), expected, atol=1e-5)
+    texts = TEXTS.list.join(" ")
+    expected = Inputs.of_words(restored, WordIds.of(words(texts), pl.Enum(VOCABULARY), 5)).all_logits()
+    np.testing.assert_allclose(GruReader(folder).logits(prepared(texts)), expected, atol=1e-5)
 
 
 def test_joining_in_time_reads_the_general_vectors_and_then_the_task_vectors_whatever_the_padding():

@@ -2,6 +2,7 @@ import polars as pl
 import pytest
 
 from groundswell import GroundswellError, sentiment
+from groundswell.jobs.sentiment.models import load_model
 from groundswell.jobs.sentiment.topics import marked
 from groundswell.text.words import TOPIC_MARK
 
@@ -60,6 +61,33 @@ def test_other_languages_are_flagged_and_kept_out_of_the_shares(model):
     assert result.posts["label"].is_not_null().equals(result.posts["english"])
     assert (result.run["not_english"], result.shares["posts"].item()) == (4, 4)
     assert sentiment(foreign, model=model, any_language=True).posts["label"].null_count() == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "english"),
+    [
+        ("The note said “no quiero hablar contigo nunca más” and nothing else", True),
+        ("Tickets for Noche de los Sueños Perdidos are sold out", True),
+        ("Walking around Нижний Новгород with my brother", True),
+        ("nom nom nom nom", True),
+        ("$KO $DE $NU", True),
+        ("Beach day #verão #saudade #море", True),
+        ('Mi hermana dijo "thank you" y se fue a casa', False),
+        ('"No quiero hablar contigo nunca más"', False),
+        ("Muchas Gracias Por Todo", False),
+        ("这个手机很差，我再也不会买这个牌子了 new phone", False),
+    ],
+)
+def test_names_and_quotations_do_not_decide_the_language(text, english):
+    assert load_model("fast").score(pl.Series(["fine", text]))["english"].to_list() == [True, english]
+
+
+def test_fast_gives_exactly_the_same_scores_in_any_batch():
+    texts = pl.Series([*CASES, "", "#NotGood #so_bad", "c'est très mauvais", *(f"bad day {n}" for n in range(9))])
+    score = load_model("fast").score
+    together = score(texts)
+    assert together.equals(pl.concat(score(texts.slice(row, 1)) for row in range(len(texts))))
+    assert score(texts.clear()).schema == together.schema
 
 
 def test_a_mistyped_model_is_an_error():

@@ -23,6 +23,12 @@ def test_preparation(text, expected):
     assert words([text]).item().to_list() == [START, *expected.split(), END]
 
 
+def test_each_text_gets_the_words_of_its_own_hashtags():
+    found = words(["#BadDay #2016 #GoodNews", "", "so #GoodNews"]).list.join(" ").to_list()
+    bodies = [" #badday #2016 #goodnews bad day good news ", " ", " so #goodnews good news "]
+    assert found == [START + body + END for body in bodies]
+
+
 def test_hashtags_can_be_left_whole():
     assert words(["#WorstDay"], split_hashtags=False).to_list() == [[START, "#worstday", END]]
 

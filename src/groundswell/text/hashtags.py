@@ -4,7 +4,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 import polars as pl
@@ -19,7 +19,7 @@ Indices = NDArray[np.int64]
 LONGEST_WORD = 18
 STATISTICS = ("in_posts", "in_general", "capitalised", "as_pair")
 """The lexicon's columns. `as_pair` is how common the entry is as two words, and the column `cut` is where they meet."""
-_TAGS_AT_A_TIME = 256
+_CHARACTERS_AT_A_TIME = 6000
 _HASH_BASE = 0x9E3779B97F4A7C15
 _FILTER_BITS = 22
 
@@ -101,6 +101,7 @@ class Lexicon:
     def _find(self, hashes: NDArray[np.uint64]) -> tuple[Indices, Indices]:
         """The positions of the hashes that are in the lexicon, and their entries."""
         likely = np.flatnonzero(self._may_hold[hashes >> (64 - _FILTER_BITS)])
+        likely = likely[hashes[likely].argsort()]  # Searches in order stay in the cache.
         entries = self._hashes.searchsorted(hashes[likely]) % len(self._hashes)
         found = self._hashes[entries] == hashes[likely]
         return likely[found], entries[found]
@@ -138,10 +139,11 @@ class Splitter:
 
     def split(self, tags: Sequence[str]) -> dict[str, list[str]]:
         """Each distinct tag, given without its #, and parts that join up to it: Windows10Fail is Windows, 10, Fail."""
-        distinct = sorted(set(tags) - {""}, key=lambda tag: (-len(tag), tag))
+        distinct = sorted(filter(None, dict.fromkeys(tags)), key=len)
         parts: dict[str, list[str]] = {}
-        for start in range(0, len(distinct), _TAGS_AT_A_TIME):
-            group = distinct[start : start + _TAGS_AT_A_TIME]
+        ends = zip(accumulate(map(len, distinct)), distinct, strict=True)
+        for _, members in groupby(ends, lambda member: member[0] // _CHARACTERS_AT_A_TIME):
+            group = [tag for _, tag in members]
             lattice = self._lexicon.lattice(group)
             hidden = np.einsum("hf,fc->hc", self._weights["hidden"], lattice.features.T) + self._weights["bias"]
             scores = np.einsum("h,hc->c", self._weights["output"], hidden.clip(0))

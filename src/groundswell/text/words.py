@@ -1,9 +1,10 @@
 """Posts to words, prepared as in Nabil, Aly and Atiya (2016), and the general embeddings of those words."""
 
 import lzma
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import repeat
 from string import ascii_lowercase
 
 import numpy as np
@@ -42,43 +43,6 @@ def plain(texts: pl.Series) -> pl.Series:
     return texts.str.replace_many(_PLAIN)
 
 
-def words(texts: Sequence[str | None] | pl.Series, *, split_hashtags: bool = True) -> pl.Series:
-    """Each text as a list of lower-case words, from START to END, with the words of its hashtags last."""
-    return joined(prepared(texts, split_hashtags=split_hashtags))
-
-
-def prepared(texts: Sequence[str | None] | pl.Series, *, split_hashtags: bool = True) -> pl.DataFrame:
-    """Lists of words: `body`, and `in_tags` if any hashtag was split."""
-    tokens = plain(pl.Series("body", texts, pl.String).fill_null("")).str.extract_all(_TOKEN)
-    distinct = tokens.explode().drop_nulls().unique()
-    columns = [pl.col("body").list.eval(pl.element().replace_strict(distinct, _normalised(distinct)))]
-    tags = distinct.filter(distinct.str.contains("^#."))
-    if split_hashtags and len(tags):
-        own_tags = pl.col("body").list.filter(pl.element().str.starts_with("#") & (pl.element() != "#"))
-        spaced = own_tags.list.eval(pl.element().replace_strict(tags, _spaced(tags))).list.join(" ")
-        columns.append(spaced.str.extract_all("[^0-9_ ]+").alias("in_tags"))
-    return tokens.to_frame().select(columns)
-
-
-def joined(parts: pl.DataFrame) -> pl.Series:
-    return parts.select(words=pl.concat_list(pl.lit(START), *parts.columns, pl.lit(END))).to_series()
-
-
-def _normalised(tokens: pl.Series) -> pl.Series:
-    token = pl.first()
-    kinds = [pl.when(token.str.contains(f"^(?:{pattern})$")).then(pl.lit(kind)) for kind, pattern in _KINDS.items()]
-    topic = pl.when(token == TOPIC_MARK).then(pl.lit(TOPIC))
-    word = token.str.to_lowercase().str.replace_all(_STRETCHED, _TWO_OF_IT)
-    return tokens.to_frame().select(pl.coalesce(*kinds, topic, word)).to_series()
-
-
-def _spaced(tags: pl.Series) -> pl.Series:
-    names = tags.str.slice(1).to_list()
-    parts = splitter().split(names)
-    spaced = pl.Series([" ".join(parts[name]) for name in names], dtype=pl.String)
-    return spaced.str.to_lowercase().str.replace_all(_STRETCHED, _TWO_OF_IT)
-
-
 @dataclass(frozen=True)
 class WordIds:
     """Many texts' words as rows of an embedding table, end to end."""
@@ -99,6 +63,82 @@ class WordIds:
         lengths = self.lengths[texts]
         steps = np.arange(lengths.max())[:, None]
         return np.where(steps < lengths, self.ids.take(self.starts[texts] + steps, mode="clip"), -1)
+
+    def totals(self, values: NDArray[np.integer]) -> NDArray[np.int64]:
+        """For each text, the sum of its words' `values`."""
+        running = np.append(0, values.take(self.ids)).cumsum()
+        return running[self.starts + self.lengths] - running[self.starts]
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """Many texts as positions in `words`, so that work on a word is done once however often it occurs."""
+
+    words: pl.Series
+    body: WordIds
+    whole: WordIds
+    """START, the body, the words of its hashtags, and END."""
+
+    def looked_up(self, table: Mapping[str, int]) -> NDArray[np.int32]:
+        """The number that `table` gives each of `words`, or 0."""
+        return np.fromiter(map(table.get, self.words.to_list(), repeat(0)), np.int32)
+
+
+def words(texts: Sequence[str | None] | pl.Series, *, split_hashtags: bool = True) -> pl.Series:
+    """Each text as a list of lower-case words, from START to END, with the words of its hashtags last."""
+    found = prepared(texts, split_hashtags=split_hashtags)
+    text = np.arange(len(texts), dtype=np.uint32).repeat(found.whole.lengths)
+    flat = pl.DataFrame({"text": text, "words": found.words.gather(found.whole.ids)}).set_sorted("text")
+    return flat.group_by("text", maintain_order=True).all()["words"]
+
+
+def prepared(texts: Sequence[str | None] | pl.Series, *, split_hashtags: bool = True) -> Prepared:
+    tokens, body = _numbered(plain(pl.Series(texts, dtype=pl.String).fill_null("")).str.extract_all(_TOKEN))
+    is_tag = tokens.str.contains("^#.").to_numpy() & split_hashtags
+    in_tags, of_tag = _numbered(_tag_words(tokens.filter(is_tag)))
+    tags = (is_tag.cumsum() - 1)[body.ids[is_tag.take(body.ids)]]
+    tag_words = of_tag.ids[_runs(of_tag.starts[tags], of_tag.lengths[tags])] + len(tokens)
+    words_in_tag = np.zeros(len(tokens), np.int64)
+    words_in_tag[is_tag] = of_tag.lengths
+    added = body.totals(words_in_tag)
+
+    every = pl.concat([_normalised(tokens), in_tags, pl.Series([START, END])])
+    lengths = body.lengths + added + 2
+    starts = lengths.cumsum() - lengths
+    ids = np.full(lengths.sum(), len(every) - 1, np.int32)
+    ids[starts] = len(every) - 2
+    ids[_runs(starts + 1, body.lengths)] = body.ids
+    ids[_runs(starts + 1 + body.lengths, added)] = tag_words
+    return Prepared(every, body, WordIds(ids, starts, lengths))
+
+
+def _numbered(lists: pl.Series) -> tuple[pl.Series, WordIds]:
+    """The distinct strings in `lists`, and each list as positions among them."""
+    distinct = pl.Categories.random()
+    ids = lists.explode(empty_as_null=False).cast(pl.Categorical(distinct))
+    lengths = lists.list.len().to_numpy().astype(np.int64)
+    numbers = ids.to_physical().cast(pl.Int32).to_numpy()
+    return distinct.to_series().fill_null(""), WordIds(numbers, lengths.cumsum() - lengths, lengths)
+
+
+def _runs(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The ranges that begin at `starts`, end to end."""
+    return (starts + lengths - lengths.cumsum()).repeat(lengths) + np.arange(lengths.sum())
+
+
+def _normalised(tokens: pl.Series) -> pl.Series:
+    token = pl.first()
+    kinds = [pl.when(token.str.contains(f"^(?:{pattern})$")).then(pl.lit(kind)) for kind, pattern in _KINDS.items()]
+    topic = pl.when(token == TOPIC_MARK).then(pl.lit(TOPIC))
+    word = token.str.to_lowercase().str.replace_all(_STRETCHED, _TWO_OF_IT)
+    return tokens.to_frame().select(pl.coalesce(*kinds, topic, word)).to_series()
+
+
+def _tag_words(tags: pl.Series) -> pl.Series:
+    names = tags.str.slice(1).to_list()
+    parts = splitter().split(names) if names else {}  # With no tags, the splitter need not be loaded.
+    spaced = pl.Series([" ".join(parts[name]) for name in names], dtype=pl.String)
+    return spaced.str.to_lowercase().str.replace_all(_STRETCHED, _TWO_OF_IT).str.extract_all("[^0-9_ ]+")
 
 
 def stored_words(model: ModelFolder) -> list[str]:

@@ -1,38 +1,50 @@
 """Running the GRU."""
 
+from collections import deque
+
 import numpy as np
-import polars as pl
+from numpy.typing import NDArray
 
 from groundswell.text.encoder import Floats
 from groundswell.text.model_folder import ModelFolder
 from groundswell.text.runtime import equal_length_batches, on_all_cores, open_session
-from groundswell.text.words import GRU_FILE, WordIds, stored_weights, stored_words
+from groundswell.text.words import GRU_FILE, Prepared, WordIds, stored_weights, stored_words
 
 _STEPS_IN_A_BATCH = 16_384
 
 
 class GruReader:
     def __init__(self, model: ModelFolder) -> None:
-        self._session = open_session(model.files[GRU_FILE])
-        self._vocabulary = pl.Enum(stored_words(model))
+        self._graph = model.files[GRU_FILE]
+        self._idle_sessions = deque([open_session(self._graph)])
+        self._rows = {word: row for row, word in enumerate(stored_words(model))}
         self._most_words = model.settings["most_words"]
         self._in_time = model.settings["shape"]["join"] == "time"
         self._inputs = _folded_inputs(stored_weights(model), self._in_time)
 
-    def logits(self, texts: pl.Series) -> Floats:
-        """For lists of words. Each batch has texts of one length, so nothing is padded."""
-        words = WordIds.of(texts, self._vocabulary, self._most_words)
+    def logits(self, texts: Prepared) -> Floats:
+        """Each batch has texts of one length, so nothing is padded."""
+        rows = texts.looked_up(self._rows).take(texts.whole.ids)
+        words = WordIds(rows, texts.whole.starts, texts.whole.lengths.clip(0, self._most_words))
         first_task_row = len(self._inputs["inputs00"]) // 2
 
         def run(batch: list[int]) -> Floats:
             ids = words.batch(batch)
-            steps = np.vstack([ids, ids + first_task_row]) if self._in_time else ids
-            logits: Floats = self._session.run(None, {"ids": steps, **self._inputs})[0]
-            return logits
+            return self._run(np.vstack([ids, ids + first_task_row]) if self._in_time else ids)
 
         batches = equal_length_batches(words.lengths.tolist(), _STEPS_IN_A_BATCH)
         logits: Floats = np.concatenate(list(on_all_cores(run, batches)))
         return logits[np.concatenate(batches).argsort()]
+
+    def _run(self, steps: NDArray[np.int32]) -> Floats:
+        # Threads that share a session lose a quarter of their time on its allocator's lock.
+        try:
+            session = self._idle_sessions.pop()
+        except IndexError:
+            session = open_session(self._graph)
+        logits: Floats = session.run(None, {"ids": steps, **self._inputs})[0]
+        self._idle_sessions.append(session)
+        return logits
 
 
 def _folded_inputs(weights: dict[str, Floats], in_time: bool) -> dict[str, Floats]:

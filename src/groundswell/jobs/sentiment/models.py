@@ -2,11 +2,11 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from math import ceil
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from scipy.special import softmax
 
 from groundswell.errors import GroundswellError
 from groundswell.jobs.sentiment.encoder import ENCODER_KIND, EncoderReader
@@ -16,7 +16,7 @@ from groundswell.jobs.sentiment.topics import has_topic
 from groundswell.progress import Progress, silent
 from groundswell.text.encoder import Floats
 from groundswell.text.model_folder import SHIPPED, ModelFolder
-from groundswell.text.words import GRU_KIND, TOPIC_MARK, joined, prepared
+from groundswell.text.words import GRU_KIND, TOPIC_MARK, prepared
 
 LABELS = ("negative", "neutral", "positive")
 SHIPPED_MODELS = ("accurate", "fast")
@@ -34,7 +34,10 @@ class SentimentModel:
 
     def score(self, texts: pl.Series, progress: Progress = silent) -> pl.DataFrame:
         """`label`, each class's probability, `english` and `cut`, for texts that may have a topic marked in them."""
-        size = 24_576 if self.folder.kind == GRU_KIND else 1024
+        if texts.is_empty():
+            return self._score(pl.Series([""])).clear()
+        most = 25_000 if self.folder.kind == GRU_KIND else 2048
+        size = ceil(len(texts) / ceil(len(texts) / most))
         groups = [texts.slice(start, size) for start in range(0, len(texts), size)]
         parts: list[pl.DataFrame] = []
         progress("Scoring", 0, len(texts))
@@ -54,7 +57,8 @@ class SentimentModel:
         toward = has_topic(texts) * int(self.knows_topics)
         probabilities = np.zeros((len(texts), len(LABELS)))
         temperatures = np.array(self.folder.settings["temperatures"])[toward, None]
-        probabilities[:, [LABELS.index(label) for label in self.labels]] = softmax(logits / temperatures, axis=1)
+        odds = np.exp((logits.astype(float) - logits.max(axis=1, keepdims=True)) / temperatures)
+        probabilities[:, [LABELS.index(label) for label in self.labels]] = odds / odds.sum(axis=1, keepdims=True)
         label = pl.Series("label", LABELS).gather(probabilities.argmax(axis=1))
         return pl.DataFrame([label, *pl.DataFrame(probabilities.round(6), LABELS, orient="row"), *facts])
 
@@ -65,9 +69,11 @@ class SentimentModel:
             texts = texts.str.replace_all(TOPIC_MARK, "")
         parts = prepared(texts, split_hashtags=self.folder.settings.get("split_hashtags", False))
         if isinstance(self._reader, GruReader):
-            texts = joined(parts)
-            cut |= texts.list.len() > (self.folder.settings["most_words"] or np.inf)
-        return self._reader.logits(texts), pl.DataFrame({"english": is_english(parts["body"]), "cut": cut})
+            logits = self._reader.logits(parts)
+            cut |= pl.Series(parts.whole.lengths > (self.folder.settings["most_words"] or np.inf))
+        else:
+            logits = self._reader.logits(texts)
+        return logits, pl.DataFrame({"english": is_english(texts, parts), "cut": cut})
 
 
 def excerpts(texts: pl.Series) -> pl.Series:
