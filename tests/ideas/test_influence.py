@@ -85,10 +85,21 @@ def test_each_carrier_names_a_pair_of_papers_that_counted(uncited):
     world = World(5, uncited)
     communities = Communities(pl.DataFrame(), sparse.csr_array(world.shares))
     counted = {(source, target, groups["canonical"], *pair) for source, target, groups, pair, _ in world.terms()}
-    found = carriers(world.influence.flows(communities.shares, "canonical"), world.influence, communities)
+    by_phrase = world.influence.flows(communities.shares, "canonical").with_columns(established=False)
+    found = carriers(by_phrase, world.influence, communities)
     assert found.height
     assert set(found.select("source", "target", "canonical", "earlier", "later").iter_rows()) <= counted
     assert found["cited"].to_list() == [pair in world.cites for pair in found.select("later", "earlier").iter_rows()]
+
+
+def test_an_established_phrase_is_a_carrier_however_weak(monkeypatch):
+    monkeypatch.setattr("groundswell.jobs.ideas.tracing.PHRASES_A_LINK", 1)
+    world = World(5, 0.5)
+    communities = Communities(pl.DataFrame(), sparse.csr_array(world.shares))
+    flows = world.influence.flows(communities.shares, "canonical").filter(source=0, target=1).sort("score")
+    weakest, *_, strongest = flows["canonical"]
+    found = carriers(flows.with_columns(established=pl.col("canonical") == weakest), world.influence, communities)
+    assert found["canonical"].to_list() == [strongest, weakest]
 
 
 def test_frequency_counts_whole_words_whether_extracted_or_not():

@@ -156,3 +156,11 @@ def test_training_adapts_the_tagger_to_a_users_spans(tmp_path):
 @pytest.mark.parametrize("options", [{"extractor": "patterns", "as_published": True}, {"extractor": "noun-phrases"}])
 def test_a_text_without_words_has_no_phrases(options):
     assert ideas(["?"], **options).phrases.is_empty()
+
+
+def test_a_technique_does_not_rise_because_old_papers_lack_abstracts(papers):
+    charts = pl.concat([papers.filter(venue="Charts")] * 4).with_columns(id=pl.int_range(pl.len()))
+    charts = charts.with_columns(pl.format("Graph drawing {}", "id").alias("title"))
+    result = ideas(charts.with_columns(pl.when(pl.col("year") >= 1995).then("abstract")), community_column="venue")
+    assert result.trends.filter(canonical="simulated annealing")["year"].min() == 1995
+    assert not any(line.startswith("Rising") for line in result.summary())

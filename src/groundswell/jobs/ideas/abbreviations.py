@@ -9,6 +9,7 @@ from groundswell.text.stop_words import PAPER_STOP_WORDS
 
 _BRACKETS = re.compile(r"\(\s*([^\W_][^()]{1,100}?)\s*\)")
 _SHORT_FORM = re.compile(r"(?=.*[A-Z].*[A-Z0-9]|.*[0-9][A-Z])[A-Za-z0-9][A-Za-z0-9&-]{1,9}")
+_HOLDS_A_SHORT_FORM = re.compile(r"[A-Z]\S*[A-Z0-9]|[0-9][A-Z]")
 _SAID_TWICE = re.compile(r"\b(\w{3,})s? \1s?\b", re.IGNORECASE)  # As when "HMM model" is spelt out.
 _ADDRESS = re.compile(r"\S*\w\.[a-z]{2}\S*")
 _CHARACTERS_BEFORE = 200
@@ -84,7 +85,7 @@ class Abbreviations:
         def word(match: re.Match[str]) -> str:
             return self._meaning(singular(match[0]), row) or re.sub(r"\w+", part, match[0])
 
-        in_full = phrase if phrase[1:].islower() else TOKEN.sub(word, phrase)
+        in_full = TOKEN.sub(word, phrase) if _HOLDS_A_SHORT_FORM.search(phrase) else phrase
         return phrase if in_full == phrase else _SAID_TWICE.sub(r"\1", in_full)
 
     def _meaning(self, short: str, row: int | None) -> str | None:

@@ -27,6 +27,7 @@ class Analysis:
     ideas: pl.DataFrame
     """A row for each canonical phrase, commonest first."""
     changes: pl.DataFrame
+    recent_since: int | None
     members: pl.DataFrame
     communities: pl.DataFrame
     flows: pl.DataFrame
@@ -61,7 +62,11 @@ def analyse(papers: pl.DataFrame, phrases: pl.DataFrame, communities: Communitie
     by_phrase = influence.flows(communities.shares, "canonical").filter(pl.col("source") != pl.col("target"))
     ranks, correlations = tracing.ranking(flows, influence, communities)
     members, roles = communities.members(), trends.paper_roles(phrases, years)
-    ideas = _ideas(phrases, roles, frequency)
+    compared_years = trends.comparable_years(years, papers.select(has_abstract).to_series())
+    compared = roles.with_columns(year=pl.lit(compared_years).gather("row"))
+    ideas = _ideas(phrases, roles, frequency, trends.maturing(compared))
+    established = ideas.filter(pl.col("papers") >= _PAPERS_OF_AN_ESTABLISHED_PHRASE)["canonical"]
+    by_phrase = by_phrase.with_columns(established=pl.col("canonical").is_in(established.implode()))
     facts = {
         "references": references.height,
         "references_matched": {way: (references["matched_by"] == way).sum() for way in WAYS},
@@ -77,9 +82,10 @@ def analyse(papers: pl.DataFrame, phrases: pl.DataFrame, communities: Communitie
         phrases,
         roles,
         ideas,
-        trends.changes(roles, years),
+        trends.changes(compared, compared_years),
+        trends.first_recent_year(compared_years),
         members,
-        _communities(communities, ranks, by_phrase, ideas),
+        _communities(communities, ranks, by_phrase),
         flows,
         tracing.carriers(by_phrase, influence, communities),
         trends.community_timeline(flows, communities.shares, years),
@@ -87,7 +93,7 @@ def analyse(papers: pl.DataFrame, phrases: pl.DataFrame, communities: Communitie
     )
 
 
-def _ideas(phrases: pl.DataFrame, roles: pl.DataFrame, frequency: pl.DataFrame) -> pl.DataFrame:
+def _ideas(phrases: pl.DataFrame, roles: pl.DataFrame, frequency: pl.DataFrame, matured: pl.DataFrame) -> pl.DataFrame:
     counts = roles.group_by("canonical").agg(
         pl.len().alias("papers"), pl.col(ASPECTS).sum(), first_year=pl.col("year").min(), last_year=pl.col("year").max()
     )
@@ -96,22 +102,19 @@ def _ideas(phrases: pl.DataFrame, roles: pl.DataFrame, frequency: pl.DataFrame) 
     written = forms.group_by("canonical").agg(written_as=pl.col("phrase").head(_PHRASES_SHOWN).str.join("; "))
     return (
         counts.join(frequency, on="canonical")
-        .join(trends.maturing(roles), on="canonical", how="left")
+        .join(matured, on="canonical", how="left")
         .join(written, on="canonical")
         .sort("papers", "canonical", descending=[True, False])
     )
 
 
-def _communities(
-    communities: Communities, ranks: pl.DataFrame, by_phrase: pl.DataFrame, ideas: pl.DataFrame
-) -> pl.DataFrame:
+def _communities(communities: Communities, ranks: pl.DataFrame, by_phrase: pl.DataFrame) -> pl.DataFrame:
     mains = communities.members().unique("row", keep="first").group_by("number").len("papers")
-    given = by_phrase.group_by("source", "canonical").agg(pl.col("score").sum().round(9))
+    given = by_phrase.group_by("source", "canonical", "established").agg(pl.col("score").sum().round(9))
     # Dividing by frequency lets a phrase of two papers score as much as a famous one, which says more to a reader.
     # So does a phrase that few other communities gave.
-    is_rare = pl.col("papers") < _PAPERS_OF_AN_ESTABLISHED_PHRASE
     telling = (pl.col("score") ** 2 / pl.col("score").sum().over("canonical")).round(12)
-    given = given.join(ideas.select("canonical", "papers"), on="canonical").sort(is_rare, -telling, "canonical")
+    given = given.sort(~pl.col("established"), -telling, "canonical")
     gave = given.group_by(number="source").agg(gave=pl.col("canonical").head(_PHRASES_SHOWN).str.join("; "))
     return (
         communities.table.with_columns(number=pl.int_range(pl.len()), popularity=communities.shares.sum(axis=0))

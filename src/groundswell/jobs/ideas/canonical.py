@@ -99,4 +99,6 @@ def _key(phrase: str, spelling: Spelling) -> str:
 
 def _best_name(forms: Counter[str]) -> str:
     """The commonest form, but "statistical model" before a bare "statistical"."""
+    if len(forms) == 1:
+        return next(iter(forms))
     return min(forms, key=lambda form: (is_adjective(form), -forms[form], len(form), form))

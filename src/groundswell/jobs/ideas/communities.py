@@ -119,7 +119,7 @@ def _typical_phrases(communities: Communities, phrases: pl.DataFrame) -> list[di
 
 
 def _stems(text: str) -> set[str]:
-    return {word[:5] for word in plain_words(text) if word not in PAPER_STOP_WORDS}
+    return {word[:4] for word in plain_words(text) if word not in PAPER_STOP_WORDS}
 
 
 def _names(typical: list[dict[str, float]], words: list[list[str]]) -> list[str]:

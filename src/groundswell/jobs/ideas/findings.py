@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import polars as pl
 
 from groundswell.jobs.ideas.analysis import Analysis
-from groundswell.jobs.ideas.trends import first_recent_year
 
 _NAMED = 3
 
@@ -32,7 +31,7 @@ def _about_phrases(analysis: Analysis) -> Iterable[str]:
     yield f"Most used as techniques in {papers}: {_listed(used['canonical'][:_NAMED])}."
     changes = analysis.changes.filter(aspect="technique")
     rising, fading = (changes.filter(pl.col("change") * sign > 0)["canonical"] for sign in (1, -1))
-    since = first_recent_year(analysis.papers["year"])
+    since = analysis.recent_since
     if len(rising):
         yield f"Rising since {since}: {_listed(rising)}."
     if len(fading):
@@ -54,7 +53,7 @@ def _about_influence(analysis: Analysis) -> Iterable[str]:
     yield f"The most influential community is “{leader['name']}”, through {_listed(leader['gave'].split('; '))}."
     source, target, _ = links.row(0)
     names, carried = analysis.communities["name"], analysis.carriers.filter(source=source, target=target)
-    through = _listed(carried["canonical"])
+    through = _listed(carried.sort(~pl.col("established"), maintain_order=True)["canonical"])
     yield f"The strongest link runs from “{names[source]}” to “{names[target]}”, through {through}."
     if correlations := analysis.facts["rank_correlation_between_seeds"]:
         verdict = "The leader stays first"

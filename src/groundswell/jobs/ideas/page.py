@@ -8,10 +8,11 @@ from groundswell.jobs.ideas.analysis import Analysis
 from groundswell.jobs.ideas.findings import findings
 from groundswell.jobs.ideas.page_communities import community_sections
 from groundswell.jobs.ideas.spans import ASPECTS
-from groundswell.jobs.ideas.trends import by_aspect, first_recent_year
+from groundswell.jobs.ideas.trends import by_aspect
 from groundswell.report import Bars, Block, Figure, Page, Section, Table, Texts, Timeline
 
 _TOP, _LINES, _MOVERS, _LIVES, _SEARCHABLE = 15, 5, 8, 150, 5000
+_PAPERS_OF_A_TELLING_YEAR = 50
 
 
 def ideas_page(analysis: Analysis, texts: pl.DataFrame, patterns: pl.DataFrame | None, run: dict[str, Any]) -> Page:
@@ -87,17 +88,21 @@ def _over_time(mentions: pl.DataFrame, years: pl.Series) -> Block:
         ]
         return pl.sum_horizontal(shifted, *near)
 
+    # A year of a dozen papers, in a corpus of thousands a year, would set the scale by chance.
+    telling = totals.filter(pl.col("total") >= (pl.col("total").max() / 10).clip(upper_bound=_PAPERS_OF_A_TELLING_YEAR))
     data = (
         _commonest(mentions, _LINES)
         .select("pick", series="label")
         .join(totals, how="cross", maintain_order="left_right")
         .join(counts, on=["pick", "series", "period"], how="left", maintain_order="left")
         .with_columns(value=(around("papers") / around("total")).over("pick", "series"))
+        .filter(pl.col("period") >= pl.lit(telling["period"]).min())
     )
     return Timeline(
         "The commonest over time",
         data,
-        caption="The share of papers that name the phrase, over each year and the two beside it.",
+        caption="The share of papers that name the phrase, over each year and the two beside it. "
+        "Early years with very few papers are left out.",
         style="lines",
         percent=True,
         value_label="Share of papers",
@@ -114,7 +119,7 @@ def _movers(analysis: Analysis, mentions: pl.DataFrame) -> Block:
     def percent(column: str) -> pl.Expr:
         return (pl.col(column) * 100).round(1)
 
-    since = first_recent_year(analysis.papers["year"])
+    since = analysis.recent_since
     data = (
         analysis.changes.filter(ends.over("aspect"))
         .join(evidence, on=["aspect", "canonical"], maintain_order="left")

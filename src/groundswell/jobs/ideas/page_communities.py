@@ -25,9 +25,9 @@ def community_sections(analysis: Analysis) -> list[Section]:
 
 
 def _pairs(carriers: pl.DataFrame, *keys: str) -> pl.DataFrame:
-    """The phrases and the pairs of papers behind each group, strongest first."""
+    """The phrases and the pairs of papers behind each group: established phrases first, then the strongest."""
     return (
-        carriers.sort(-pl.col("score").round(12), "canonical", "source", "target")
+        carriers.sort(~pl.col("established"), -pl.col("score").round(12), "canonical", "source", "target")
         .group_by(keys)
         .agg(
             evidence=pl.concat_list("earlier", "later").explode().drop_nulls().unique(maintain_order=True),

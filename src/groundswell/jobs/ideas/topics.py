@@ -15,7 +15,7 @@ from groundswell.progress import Progress, silent
 
 _LEFT_OUT, _MARKING = 300, 1000
 """The commonest stock phrases are kept from the model. The next mark the topics that consist of common words."""
-_COMMON = 0.45
+_COMMON = 0.55
 _MOST_WORDS = 30_000
 _WORDS_SHOWN = 10
 

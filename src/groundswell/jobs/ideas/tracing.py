@@ -2,12 +2,12 @@
 
 import numpy as np
 import polars as pl
-from scipy.stats import rankdata
 
 from groundswell.jobs.ideas.communities import Communities
 from groundswell.jobs.ideas.influence import Influence, given_to_others
 
 PHRASES_A_LINK = 10
+_ESTABLISHED_A_LINK = 3
 _KEYS = ["source", "target", "canonical"]
 _EARLIEST = 3
 
@@ -15,10 +15,13 @@ _EARLIEST = 3
 def carriers(by_phrase: pl.DataFrame, influence: Influence, communities: Communities) -> pl.DataFrame:
     """Each link's strongest phrases, with the rows of an `earlier` paper and a `later` one that used the phrase.
 
+    The strongest are mostly rare, so those that lead the ones marked `established` in `by_phrase` are added.
     A pair in which the later paper cites the earlier comes first. Otherwise it is the first such pair in time.
     """
     strongest = by_phrase.sort("source", "target", -pl.col("score").round(12), "canonical")
-    strongest = strongest.filter(pl.int_range(pl.len()).over("source", "target") < PHRASES_A_LINK)
+    leads = pl.int_range(pl.len()).over("source", "target") < PHRASES_A_LINK
+    leads_established = pl.col("established").cum_sum().over("source", "target") <= _ESTABLISHED_A_LINK
+    strongest = strongest.filter(leads | (pl.col("established") & leads_established))
     members = communities.members()
     sources = members.select("row", "share", source="number")
     targets = members.select(user="row", target="number", user_share="share")
@@ -51,7 +54,7 @@ def ranking(flows: pl.DataFrame, influence: Influence, communities: Communities)
     count = communities.table.height
     runs = [flows, *(influence.flows(shares, "year") for shares in communities.reruns)]
     scores = np.array([given_to_others(run, count) for run in runs])
-    ranks = rankdata(-scores.round(12), "min", axis=1).astype(np.int64)
+    ranks = np.array([pl.Series(run).rank("min", descending=True) for run in scores.round(12)], np.int64)
     table = pl.DataFrame({"influence": scores[0], "rank": ranks[0]})
     if len(runs) > 1:
         table = table.with_columns(

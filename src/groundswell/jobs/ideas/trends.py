@@ -23,6 +23,11 @@ def paper_roles(phrases: pl.DataFrame, years: pl.Series) -> pl.DataFrame:
     )
 
 
+def comparable_years(years: pl.Series, has_abstract: pl.Series) -> pl.Series:
+    """Null for papers with only a title, unless most are such. Titles name few techniques, which would fake a trend."""
+    return years.set(~has_abstract, None) if 2 * has_abstract.sum() >= len(years) else years
+
+
 def first_recent_year(years: pl.Series) -> int | None:
     """The year from which about the last third of the papers date, unless all are of one year."""
     dated = years.drop_nulls().sort()
@@ -68,13 +73,11 @@ def maturing(roles: pl.DataFrame) -> pl.DataFrame:
         tool_before=(tools.cum_sum().over("canonical") - tools) / before,
         tool_after=tools.cum_sum(reverse=True).over("canonical") / after,
     ).with_columns(clarity=_errors_apart(*map(pl.col, ("tool_before", "before", "tool_after", "after"))))
-    clear = splits.filter(
-        pl.min_horizontal("before", "after") >= _LEAST_PAPERS_EACH_SIDE,
-        pl.col("tool_before") < 0.5,
-        pl.col("tool_after") >= 0.5,
-        # Every year is tried, so it takes more than one comparison would.
-        pl.col("clarity") >= _CLEAR + 0.5,
-    )
+    enough = pl.min_horizontal("before", "after") >= _LEAST_PAPERS_EACH_SIDE
+    clear = splits.filter(enough, pl.col("tool_before") < 0.5, pl.col("tool_after") >= 0.5)
+    # Every year of every phrase is tried, and the largest of n chance values is about the root of 2 ln n.
+    tried = splits.filter(enough)["canonical"].n_unique()
+    clear = clear.filter(pl.col("clarity") >= max(_CLEAR + 0.5, np.sqrt(2 * np.log(tried + 1))))
     best = clear.sort(-pl.col("clarity"), "canonical", "matured").unique("canonical", keep="first", maintain_order=True)
     return best.select("canonical", "matured", "tool_before", "tool_after")
 
