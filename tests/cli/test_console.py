@@ -62,6 +62,24 @@ groundswell.report.render = lambda page: signal.raise_signal({number:d})
     assert not list(tmp_path.glob("out/*"))
 
 
+def test_an_interrupt_reaches_the_workers_while_the_main_thread_waits_for_them(run):
+    first = """
+import signal, groundswell
+from concurrent.futures import ThreadPoolExecutor
+from groundswell.progress import stopping
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+def work():
+    stopping.wait(0.1)  # Until the main thread is waiting.
+    signal.raise_signal(signal.SIGINT)
+    print(stopping.wait(20))
+
+groundswell.inspect = lambda *_, **__: ThreadPoolExecutor().submit(work).result()
+"""
+    done = run("inspect", "posts.csv", first=first)
+    assert (done.returncode, done.stdout.strip(), done.stderr) == (130, b"True", b"")
+
+
 def test_an_interrupt_that_a_library_turns_into_another_error_is_still_quiet(run):
     first = """
 import signal, groundswell

@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -89,11 +90,27 @@ def _stop(number: int, _: object) -> None:
     raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
 
 
+def _relay_signals() -> None:
+    """Tell worker threads at once: with Polars loaded, a main thread that waits for them sleeps through Ctrl-C."""
+    heard, told = os.pipe()
+    if sys.platform != "win32":
+        os.set_blocking(told, False)
+    signal.set_wakeup_fd(told, warn_on_full_buffer=False)
+
+    def listen() -> None:
+        while os.read(heard, 1)[0] not in (signal.SIGINT, signal.SIGTERM):
+            pass
+        stopping.set()
+
+    threading.Thread(target=listen, daemon=True).start()
+
+
 @contextmanager
 def plain_endings() -> Iterator[None]:
     """End without a traceback on a user's error, an interrupt or a closed pipe."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows a pipe's encoding cannot hold an emoji.
         sys.stdout.reconfigure(errors="backslashreplace")
+    _relay_signals()
     signal.signal(signal.SIGTERM, _stop)
     if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # As it is for a job started in the background.
         signal.signal(signal.SIGINT, _stop)
