@@ -80,8 +80,8 @@ def _class(kind: type, *, is_public: bool) -> Iterator[str]:
             meaning = ast.literal_eval(following.value) if isinstance(following, ast.Expr) else ""
             members.append(_commented(ast.unparse(part), meaning))
         elif isinstance(part, ast.FunctionDef) and not part.name.startswith("_") and ast.get_docstring(part):
-            head = "".join(f"@{ast.unparse(it)}\n" for it in part.decorator_list if "abstract" not in ast.unparse(it))
-            head += f"def {part.name}({', '.join(_parameters(part))}) -> {ast.unparse(part.returns)}: ..."
+            is_property = any(ast.unparse(it).endswith("property") for it in part.decorator_list)
+            head = f"{part.name}: {ast.unparse(part.returns)}" if is_property else _signature(part)
             members.append(_commented(head, ast.get_docstring(part)))
     if members:
         yield _code("pyi", "\n".join(members))
@@ -113,8 +113,10 @@ def _parameters(function: ast.FunctionDef) -> list[str]:
 
 
 def _signature(function: ast.FunctionDef) -> str:
-    parameters = "".join(f"    {parameter},\n" for parameter in _parameters(function))
-    return f"def {function.name}(\n{parameters}) -> {ast.unparse(function.returns)}: ...".replace("'", '"')
+    parameters = ", ".join(each := _parameters(function))
+    if len(parameters) > 70:
+        parameters = "\n" + "".join(f"    {parameter},\n" for parameter in each)
+    return f"def {function.name}({parameters}) -> {ast.unparse(function.returns)}: ...".replace("'", '"')
 
 
 def _wrapped(text: str) -> str:

@@ -39,7 +39,8 @@ def test_links_lead_somewhere(page):
 def test_every_page_can_be_reached_from_the_readme():
     reached = [ROOT / "README.md"]
     for page in reached:
-        reached += {target for target, _ in links(page) if target.suffix == ".md"} - set(reached)
+        targets = {file for target, _ in links(page) for file in (target, *target.glob("*"))}
+        reached += (targets & set(PAGES)) - set(reached)
     assert set(PAGES) - set(reached) == set()
 
 

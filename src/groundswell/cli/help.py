@@ -69,6 +69,8 @@ def _meaning(parameter: Any) -> str:
     default = parameter.show_default if isinstance(parameter.show_default, str) else parameter.default
     if default is True:
         default = "on"
+    elif isinstance(default, float):
+        default = f"{default:g}"
     is_unset = default is None or default is False or default == ""
     from_environment = f" Or set {parameter.envvar}." if parameter.envvar else ""
     return str(parameter.help or "") + from_environment + ("" if is_unset else f" Default: {default}.")
