@@ -67,7 +67,8 @@ class WordIds:
     def totals(self, values: NDArray[np.integer]) -> NDArray[np.int64]:
         """For each text, the sum of its words' `values`."""
         running = np.append(0, values.take(self.ids)).cumsum()
-        return running[self.starts + self.lengths] - running[self.starts]
+        totals: NDArray[np.int64] = running[self.starts + self.lengths] - running[self.starts]
+        return totals
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,7 @@ def prepared(texts: Sequence[str | None] | pl.Series, *, split_hashtags: bool = 
     tokens, body = _numbered(plain(pl.Series(texts, dtype=pl.String).fill_null("")).str.extract_all(_TOKEN))
     is_tag = tokens.str.contains("^#.").to_numpy() & split_hashtags
     in_tags, of_tag = _numbered(_tag_words(tokens.filter(is_tag)))
+    # Every use of a hashtag, in order, as its row of `of_tag`. Tags' words are numbered after the tokens.
     tags = (is_tag.cumsum() - 1)[body.ids[is_tag.take(body.ids)]]
     tag_words = of_tag.ids[_runs(of_tag.starts[tags], of_tag.lengths[tags])] + len(tokens)
     words_in_tag = np.zeros(len(tokens), np.int64)
@@ -123,7 +125,8 @@ def _numbered(lists: pl.Series) -> tuple[pl.Series, WordIds]:
 
 def _runs(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
     """The ranges that begin at `starts`, end to end."""
-    return (starts + lengths - lengths.cumsum()).repeat(lengths) + np.arange(lengths.sum())
+    runs: NDArray[np.int64] = (starts + lengths - lengths.cumsum()).repeat(lengths) + np.arange(lengths.sum())
+    return runs
 
 
 def _normalised(tokens: pl.Series) -> pl.Series:
