@@ -35,7 +35,7 @@ def main() -> None:
     options = parser(__doc__)
     options.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
     arguments = options.parse_args()
-    print("| papers | topics | ours, s | of which LDA | NPMI | scikit-learn, s | NPMI |")
+    print("| abstracts | topics | ours, s | of which communities | NPMI | scikit-learn, s | NPMI |")
     for name in arguments.sets:
         papers = pl.DataFrame(unlabelled(arguments.data, *SETS[name]), infer_schema_length=None)
         clock = Clock()

@@ -1,3 +1,4 @@
+import numpy as np
 import polars as pl
 
 from groundswell.jobs.ideas.trends import changes, maturing, paper_roles
@@ -25,3 +26,9 @@ def test_a_phrase_matures_when_papers_stop_studying_it_and_use_it():
         )
     )
     assert found.rows() == [("tagging", 2004, 0, 1)]
+
+
+def test_few_of_many_unchanging_phrases_seem_to_mature():
+    studied = np.random.default_rng(0).random((2000, 90)) < 0.55
+    uses = {f"p{n}": {"focus": np.flatnonzero(it).tolist(), "technique": range(90)} for n, it in enumerate(studied)}
+    assert maturing(roles(**uses)).height <= 10

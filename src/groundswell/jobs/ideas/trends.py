@@ -73,11 +73,14 @@ def maturing(roles: pl.DataFrame) -> pl.DataFrame:
         tool_before=(tools.cum_sum().over("canonical") - tools) / before,
         tool_after=tools.cum_sum(reverse=True).over("canonical") / after,
     ).with_columns(clarity=_errors_apart(*map(pl.col, ("tool_before", "before", "tool_after", "after"))))
-    enough = pl.min_horizontal("before", "after") >= _LEAST_PAPERS_EACH_SIDE
-    clear = splits.filter(enough, pl.col("tool_before") < 0.5, pl.col("tool_after") >= 0.5)
-    # Every year of every phrase is tried, and the largest of n chance values is about the root of 2 ln n.
-    tried = splits.filter(enough)["canonical"].n_unique()
-    clear = clear.filter(pl.col("clarity") >= max(_CLEAR + 0.5, np.sqrt(2 * np.log(tried + 1))))
+    turns = splits.filter(
+        pl.min_horizontal("before", "after") >= _LEAST_PAPERS_EACH_SIDE,
+        pl.col("tool_before") < 0.5,
+        pl.col("tool_after") >= 0.5,
+    )
+    # Every year of many phrases is tried, and the largest of n chance values is about the root of 2 ln n.
+    by_chance = np.sqrt(2 * np.log(turns["canonical"].n_unique() + 1))
+    clear = turns.filter(pl.col("clarity") >= max(_CLEAR + 0.5, by_chance))
     best = clear.sort(-pl.col("clarity"), "canonical", "matured").unique("canonical", keep="first", maintain_order=True)
     return best.select("canonical", "matured", "tool_before", "tool_after")
 
