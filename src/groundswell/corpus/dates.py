@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from groundswell.corpus.values import trimmed
+from groundswell.corpus.values import as_text, trimmed
 from groundswell.errors import GroundswellError
 
 UTC = pl.Datetime("us", "UTC")
@@ -11,6 +11,8 @@ CLOCK_ONLY = r"(?i)^\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]m)?$"
 # What programs write is tried first, because one fixed format is several times faster than the general route.
 _MACHINE_START = r"^(?:\d{4}-|\w{3} \w{3} \d\d [\d:]{8} [+-]\d{4} \d{4}$)"
 _MACHINE_FORMATS = (
+    "%Y-%m-%dT%H:%M:%SZ",
+    "%Y-%m-%d %H:%M:%S",
     "%Y-%m-%dT%H:%M:%S%.f%#z",
     "%Y-%m-%d %H:%M:%S%.f%#z",
     "%Y-%m-%dT%H:%M:%S%.f",
@@ -53,41 +55,49 @@ def parse_dates(values: pl.Series, name: str, order: str | None) -> pl.Series:
     if values.dtype in (pl.Date, pl.Datetime):
         return values.cast(pl.Datetime("us")).dt.replace_time_zone("UTC")
     text = trimmed(values)
-    text = text.set(text.str.starts_with("0001-").fill_null(False), None)  # What programs write for no date.
+    if (unset := text.str.starts_with("0001-")).any():  # What programs write for no date.
+        text = text.set(unset.fill_null(False), None)
     dates = _from_machine(text)
-    left = text.filter(dates.is_null()).drop_nulls().unique(maintain_order=True)
-    if left.is_empty():
+    if dates.null_count() == text.null_count():
         return dates
+    left = text.filter(dates.is_null()).drop_nulls().unique(maintain_order=True)
     numeric = left.str.contains(_NUMBER)
     numbers, spelled = left.filter(numeric), left.filter(~numeric)
-    parsed = pl.concat([_from_numbers(numbers), _from_spelling(spelled, name, order)])
+    parsed = _from_numbers(numbers)
+    if len(spelled):
+        parsed = pl.concat([parsed, _from_spelling(spelled, name, order)])
     return dates.fill_null(text.replace_strict(pl.concat([numbers, spelled]), parsed, default=None, return_dtype=UTC))
 
 
 def telling_dates(values: pl.Series) -> list[int]:
     """A few positions that show all that `parse_dates` asks of a whole column, and whether it holds any date."""
-    text = trimmed(values)
-    rows = text.is_not_null().arg_true()
+    rows = values.is_not_null().arg_true()
     samples = (sample for sample in (rows.head(20), rows) if len(sample))
     dated = (sample.filter(parse_dates(values.gather(sample), "", "dmy").is_not_null()) for sample in samples)
     first = next((found.head(1).to_list() for found in dated if len(found)), [])
     if values.dtype.is_temporal() or values.dtype.is_numeric():
         return first
+    text = as_text(values)
     rows = (~text.str.contains(f"{_MACHINE_START}|{_NUMBER}")).arg_true()
     # The time of day says nothing about the order, and without it few values differ.
     rows = rows.filter(text.gather(rows).str.replace(r":\d\d(?::\d\d(?:[.,]\d+)?)?", ":").is_first_distinct())
     if rows.is_empty():
         return first
-    numbers = _spelled_parts(text.gather(rows)).with_columns(row=rows).filter(_ALL_NUMBERS)
+    numbers = _spelled_parts(text.gather(rows).str.strip_chars()).with_columns(row=rows).filter(_ALL_NUMBERS)
     return first + [row for sign in _SIGNS.values() for row in numbers.filter(sign)["row"].head(1)]
 
 
 def _from_machine(text: pl.Series) -> pl.Series:
-    text = text.set(~text.str.contains(_MACHINE_START).fill_null(False), None)
+    dates = pl.Series(text.name, dtype=UTC).extend_constant(None, len(text))
+    rows = text.str.contains(_MACHINE_START).arg_true()
     for format in _MACHINE_FORMATS:
-        if text.drop_nulls().head(1).str.to_datetime(format, strict=False).count():
-            return text.str.to_datetime(format, time_unit="us", time_zone="UTC", strict=False, cache=False)
-    return pl.Series(text.name, dtype=UTC).extend_constant(None, len(text))
+        if len(rows) and text.gather(rows.head(1)).str.to_datetime(format, strict=False, cache=False).count():
+            found = text.gather(rows).str.to_datetime(
+                format, time_unit="us", time_zone="UTC", strict=False, cache=False
+            )
+            dates = found if len(rows) == len(text) else dates.scatter(rows, found)
+            rows = rows.filter(found.is_null())
+    return dates
 
 
 def _from_numbers(text: pl.Series) -> pl.Series:

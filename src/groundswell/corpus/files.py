@@ -26,7 +26,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-BLOCK_BYTES = 8 * limits.MIB
+BLOCK_BYTES = 4 * limits.MIB
 _LEAST_OPENING = 2**14
 _PACKED_SUFFIXES = (".gz", ".xz", ".zst", ".zstd", ".bz2")
 _ZSTD_WINDOW_BITS = 31  # Reddit dumps need 2 GiB.
@@ -55,7 +55,7 @@ class File:
 
     def lines(self, encoding: str | None) -> Iterator[bytes]:
         """The text in blocks of whole lines, as UTF-8 with plain line ends. A byte-order mark overrules `encoding`."""
-        ending, pending, size = b"", [], 0
+        ending, size, pending = b"", 0, list[bytes]()
         for block in self._decoded(encoding):
             # A return at the very end may be half of a Windows line end.
             ending = ending or (b"\n" if b"\n" in block else b"\r" if b"\r" in block[:-1] else b"")
@@ -75,7 +75,8 @@ class File:
             b"a".decode(encoding, "ignore")  # Refuses a codec that is not for text, such as zlib.
             decoder = codecs.getincrementaldecoder(encoding)()
             for block in chain([self.data], self.rest):
-                yield decoder.decode(block).encode()
+                text = decoder.decode(block)
+                yield block if encoding == "utf-8" else text.encode()
                 above += block.count(b"\n")
             yield decoder.decode(block := b"", final=True).encode()
         except LookupError as error:
@@ -188,7 +189,7 @@ def _unpacked(name: str, blocks: Iterator[bytes], path: Path | None = None) -> F
     elif data.startswith(b"BZh") and data[4:10] == b"1AY&SY":
         stream = bz2.BZ2File(BufferedReader(packed))
     elif data.startswith((b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")):
-        window = {zstd.DecompressionParameter.window_log_max: _ZSTD_WINDOW_BITS}
+        window: dict[int, int] = {zstd.DecompressionParameter.window_log_max: _ZSTD_WINDOW_BITS}
         stream = zstd.ZstdFile(BufferedReader(packed), options=window)
     else:
         return File(name, data, blocks, path if path and path.is_file() else None)

@@ -8,21 +8,25 @@ _NUMBER = r"^[+-](?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?%?$"
 _ACTIVE_ID = r"[=＝(|!]"
 
 
-def _needs_guard(cells: pl.Expr, name: str) -> pl.Expr:
-    runs = cells.str.contains(_FORMULA) & ~cells.str.contains(_NUMBER)
-    return runs & cells.str.contains(_ACTIVE_ID) if name.casefold() == "id" else runs
+def _running(cells: pl.Series) -> pl.Series:
+    """The positions of the cells that would run."""
+    # Comparing is far quicker than searching, and only a mark, a space or what lies beyond ASCII can open a formula.
+    rows = ((cells < "0") | cells.is_between("=", "A", closed="left") | (cells >= "\x7f")).arg_true()
+    rows = rows.filter(cells.gather(rows).str.contains(_FORMULA))
+    likely = cells.gather(rows)
+    runs = ~likely.str.contains(_NUMBER)
+    return rows.filter(runs & likely.str.contains(_ACTIVE_ID) if cells.name.casefold() == "id" else runs)
 
 
 def guarded(values: pl.Series) -> pl.Series:
     """Put an apostrophe before each cell that would run."""
-    cells = pl.first()
-    guard = pl.when(_needs_guard(cells, values.name)).then("'" + cells).otherwise(cells)
-    return values.to_frame().select(guard).to_series().alias(values.name)
+    rows = _running(values)
+    return values.clone().scatter(rows, "'" + values.gather(rows)) if len(rows) else values
 
 
 def unguarded(values: pl.Series) -> pl.Series:
-    if not values.str.starts_with("'").any():
+    if (rows := values.str.starts_with("'").arg_true()).is_empty():
         return values
-    rest = pl.first().str.strip_prefix("'")
-    restore = pl.when(_needs_guard(rest, values.name)).then(rest).otherwise(pl.first())
-    return values.to_frame().select(restore).to_series().alias(values.name)
+    rest = values.gather(rows).str.strip_prefix("'")
+    running = _running(rest)
+    return values.clone().scatter(rows.gather(running), rest.gather(running))

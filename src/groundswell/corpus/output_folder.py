@@ -19,7 +19,7 @@ from groundswell.errors import GroundswellError
 
 RECORD = "run.json"
 _ASIDE = ".groundswell-"
-PARTS = f"{_ASIDE}parts"
+PARTS = f"{_ASIDE}cluster"
 """Where the command keeps a cluster's parts. Like all that is put aside, they go once the results are in place."""
 
 

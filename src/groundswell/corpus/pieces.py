@@ -16,7 +16,7 @@ from groundswell.corpus.values import as_text, continued
 from groundswell.work import KEY, Desk, Stored, Work, in_order, sorted_run
 
 BATCH_ROWS = 120_000
-_BLOCKS_IN_A_BATCH = 2.5
+_BLOCKS_IN_A_BATCH = 5
 
 Item = TypeVar("Item")
 Outliner = Callable[[Sheet], pl.DataFrame]
@@ -47,7 +47,9 @@ def read_sheets(
     source: Source, options: ReadOptions, expected: Collection[str], work: Work | None = None
 ) -> list[Sheet]:
     """Each file, frame or list whole. `expected` are the column names by which a header is told from a title."""
-    sheets = stored_sheets(inputs_of(source, options, expected), options, (work or Work()).in_memory(), _no_rows)
+    work = (work or Work()).in_memory()
+    work.depends_on("whole sheets", sorted(expected))
+    sheets = stored_sheets(inputs_of(source, options, expected), options, work, _no_rows)
     return [sheet.whole() for sheet in sheets]
 
 
@@ -109,7 +111,8 @@ def _stored_sheet(desk: Desk, pieces: Pieces, origin: str, outliner: Outliner, i
 
     outline: list[pl.DataFrame] = []
     kept: list[Stored] = []
-    revisions, unreadable, damaged, records = [], [], 0, 0
+    unreadable: list[int] = []
+    revisions, damaged, records = [], 0, 0
     # One piece is looked over and written while the next is parsed.
     for sheet, stored in in_order(keep, _marked(pieces)):
         outline = [

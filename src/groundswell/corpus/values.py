@@ -20,7 +20,8 @@ def as_text(values: pl.Series) -> pl.Series:
 
 def trimmed(values: pl.Series) -> pl.Series:
     """Text without padding, null where blank. One missing value makes pandas hold 7 as 7.0, which is undone."""
-    text = as_text(values).str.strip_chars().replace("", None)
+    text = as_text(values).str.strip_chars()
+    text = text.replace("", None) if (text == "").any() else text
     return text.str.strip_suffix(".0") if values.dtype.is_float() else text
 
 

@@ -76,7 +76,7 @@ def _spell_csv(table: pl.DataFrame, content: BytesIO, first: bool) -> None:
     columns = []
     for name, values in zip(guarded(pl.Series(table.columns, dtype=pl.String)), map(_flat, table), strict=True):
         if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
-            values = values.dt.convert_time_zone("UTC").dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ")
+            values = values.dt.convert_time_zone("UTC").dt.replace_time_zone(None).dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ")
         elif values.dtype == pl.String:
             values = guarded(values)
         columns.append(values.alias(name))

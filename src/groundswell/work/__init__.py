@@ -3,10 +3,11 @@
 from groundswell.work.gathering import folded, picked
 from groundswell.work.parts import Stored, compact
 from groundswell.work.shuffle import KEY, Share, hash_edges, regrouped, sorted_run
-from groundswell.work.tasks import Cluster, Desk, Work, in_order, working
+from groundswell.work.tasks import PARTS_FOLDER, Cluster, Desk, Work, in_order, working
 
 __all__ = [
     "KEY",
+    "PARTS_FOLDER",
     "Cluster",
     "Desk",
     "Share",

@@ -25,7 +25,7 @@ def connected(cluster: object, progress: Progress) -> Iterator[Callable[..., Ite
     if not isinstance(cluster, str) or not cluster.strip():
         raise GroundswellError("A cluster is a Dask client or a scheduler's address, such as tcp://127.0.0.1:8786.")
     try:
-        client: Any = Client(cluster, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+        client = Client(cluster, timeout=SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError) as error:
         raise GroundswellError(
             f"{cluster}: no Dask scheduler answers here. Give the address that `dask scheduler` printed."

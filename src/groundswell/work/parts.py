@@ -33,7 +33,7 @@ class Stored:
         if isinstance(self.place, pl.DataFrame):
             return self.place if columns is None else self.place.select(wanted)
         with readable([self]):
-            return self.scan().select(wanted).collect()
+            return self.scan().select(wanted).collect(engine="in-memory")
 
 
 def compact(frame: pl.DataFrame) -> pl.DataFrame:

@@ -26,7 +26,9 @@ from groundswell.work.parts import Made, Shelf, Stored
 Item = TypeVar("Item")
 Model = TypeVar("Model")
 
-ROOM = 96 * 2**20
+PARTS_FOLDER = "groundswell-parts"
+"""Within the folder that the user names. Its name keeps the parts from being read as an input."""
+ROOM = 64 * 2**20
 """The bytes of parts that stay in memory before the rest go to files."""
 _AT_A_TIME = 2
 """Polars spreads each task over the cores. A second one fills the gaps, and more would only take memory."""
@@ -59,7 +61,11 @@ class Work:
 
     def __init__(self, folder: Path | None = None, progress: Progress = silent, spread: Spread | None = None) -> None:
         self.progress, self.spread, self.resumable = progress, spread, folder is not None
-        place = folder.absolute() if folder else Path(tempfile.gettempdir(), f"groundswell-{uuid.uuid4().hex}")
+        place = (
+            folder.absolute() / PARTS_FOLDER
+            if folder
+            else Path(tempfile.gettempdir(), f"groundswell-{uuid.uuid4().hex}")
+        )
         self._shelf = Shelf(place, 0 if folder or spread else ROOM)
         self._key = identity.software() if folder else ""
         if folder is None:

@@ -16,11 +16,14 @@ from groundswell.corpus.names import quoted
 from groundswell.corpus.options import ReadOptions
 from groundswell.corpus.sheet import Sheet
 from groundswell.errors import GroundswellError
+from groundswell.work import PARTS_FOLDER
 
 _DATA_SUFFIX = re.compile(
     r"|\.(?:[ct]sv|tab|txt|(?:nd)?jsonl?|parquet|xlsx?|ods|xml|rss|atom|ris|bib|nbib|medline|isi|ciw|zip|[\d_-]+)"
 )
-_NOT_DATA = re.compile(r"(?i)(?:^|/)(?:\.(?!/)|__MACOSX|~\$|_SUCCESS|(?:readme|licen[cs]e)(?:\.\w+)?$)")
+_NOT_DATA = re.compile(
+    rf"(?i)(?:^|/)(?:\.(?!/)|{PARTS_FOLDER}/|__MACOSX|~\$|_SUCCESS|(?:readme|licen[cs]e)(?:\.\w+)?$)"
+)
 _OTHER_BINARY = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"7z\xbc\xaf", b"Rar!")
 _HEAD = 2**14
 _LINES_TO_JUDGE = 20
@@ -123,7 +126,7 @@ def _opening(name: str, blocks: Iterator[bytes]) -> bytes:
 
 
 def _chosen(name: str, members: Members) -> Iterator[tuple[list[str], Callable[[], File], Members, list[str]]]:
-    """For each file to read in a folder or archive: its name and its companions', itself, those, and any note.
+    """For each file to read in a folder or archive: the names that bear on it, itself, its companions, and any note.
 
     Of an account's archive only the posts are read, never the messages.
     """
@@ -139,7 +142,7 @@ def _chosen(name: str, members: Members) -> Iterator[tuple[list[str], Callable[[
         places = {it: str(PurePosixPath(member).with_name(it)) for it in twitter.ARCHIVE_COMPANIONS}
         beside = {it: members[at] for it, at in places.items() if at in members}
         notes = [f"files beside it were not read: {quoted(left_out, 3)}."] if left_out and member == chosen[0] else []
-        yield [member, *places.values()], members[member], beside, notes
+        yield [member, *places.values(), *(left_out if notes else ())], members[member], beside, notes
 
 
 def _holds_an_accounts_posts(member: str, members: Members) -> bool:

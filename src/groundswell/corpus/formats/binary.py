@@ -12,7 +12,7 @@ from groundswell.corpus.sheet import Sheet
 from groundswell.errors import GroundswellError
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_FIRST_ROWS, _MOST_ROWS, _BLOCKS = 1_000, 1_000_000, 8
+_FIRST_ROWS, _MOST_ROWS, _BLOCKS = 1_000, 1_000_000, 16
 
 
 def read_parquet(file: File) -> Iterator[Sheet]:

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+import polars as pl
+
 from groundswell.corpus.files import joined, suffix
 from groundswell.corpus.formats import json_values
 from groundswell.corpus.formats.bluesky import BLUESKY
@@ -16,6 +18,7 @@ from groundswell.corpus.formats.telegram import TELEGRAM
 from groundswell.corpus.formats.twitter import V1, V2
 from groundswell.corpus.names import key
 from groundswell.corpus.sheet import Sheet
+from groundswell.work import in_order
 
 _SHAPES = (V1, V2, BLUESKY, MASTODON, OUTBOX, REDDIT, TELEGRAM, *SCHOLARLY)
 _USUAL_LISTS = ("data", "results", "items", "orderedItems", "statuses", "tweets", "posts", "feed", "records", "papers")
@@ -49,8 +52,12 @@ def json_pieces(name: str, opening: bytes, rest: Iterable[bytes], expected: Coll
     first = [value for _, value in islice(json_values.line_values(name, opening, []), _SAMPLED)]
     sample = list(islice(_records(first, expected, whole_file=False), _SAMPLED))
     shape, wrapped, line = _shape(sample), sample != first, 1
-    for block in blocks:
-        if shape is None and not wrapped and (table := json_values.regular_table(name, block)) is not None:
+
+    def at_full_speed(block: bytes) -> tuple[bytes, pl.DataFrame | None]:
+        return block, None if shape or wrapped else json_values.regular_table(name, block)
+
+    for block, table in in_order(at_full_speed, blocks):
+        if table is not None:
             yield Sheet(name, "jsonl", table)
         else:
             unreadable: list[int] = []

@@ -144,7 +144,9 @@ def _completed(
     posts = found.read(GIVEN).hstack(scores.read())
     for table, on in ((spellings, "name"), (members, "row")):
         posts = posts.join(table.read(), on, "left", maintain_order="left")
-    others = posts.filter(~pl.col("is_event")).select("row", "score", period=calendar.period(), posts=pl.lit(1, int))
+    others = posts.filter(~pl.col("is_event")).select(
+        "row", "score", period=calendar.period(), posts=pl.lit(1, pl.Int64)
+    )
     return {
         "added": desk.keep(posts["score", "is_event", "entity", "incident", "seed"]),
         "others": desk.keep(_likeliest(others)),

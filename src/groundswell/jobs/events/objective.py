@@ -7,7 +7,6 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.optimize import minimize
 from scipy.special import expit, log_expit, rel_entr
 
 Numbers = NDArray[np.float64]
@@ -60,6 +59,7 @@ def linear_logits(blocks: Sequence[Block], weights: Numbers) -> Numbers:
 
 def fit_linear(blocks: Sequence[Block], supervision: Supervision, offsets: Numbers | float = 0.0) -> Numbers:
     """Weights under the penalty |w|^2 / 2. A block's scale therefore says how far its weights may move."""
+    from scipy.optimize import minimize  # Slow to import, and a run with nothing to learn does not need it.
 
     def loss_and_gradient(weights: Numbers) -> tuple[float, Numbers]:
         loss, slope = supervision.loss(offsets + linear_logits(blocks, weights))

@@ -14,6 +14,7 @@ from groundswell.work import Desk, Work, folded
 
 MOST_SERIES = 30
 _SERIES_WITH_PHRASES, _PHRASES = 8, 10
+_SIDES = {"comparison": pl.UInt32(), "own": pl.Boolean(), "posts": pl.Int64(), "series": pl.UInt32(), "label": LABEL}
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,8 @@ def examples(work: Work, scored: Sequence[Scored], shares: pl.DataFrame, topics:
         for number, (label, row) in enumerate(talks)
         for other in LABELS
     ]
-    schema = {"comparison": pl.UInt32, "own": pl.Boolean, "posts": pl.Int64, "series": pl.UInt32, "label": LABEL}
-    phrases, _ = compare(work, scored, comparisons, pl.DataFrame(cells, pl.Schema(schema), orient="row"))
+    sides = pl.DataFrame(cells, _SIDES, orient="row")
+    phrases, _ = compare(work, scored, comparisons, sides)
     talk = [(label, row["name"], phrases.filter(comparison=number)) for number, (label, row) in enumerate(talks)]
     return Examples(surest.with_columns(pl.col("label").cast(pl.String)), first, foreign, talk)
 

@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import log_softmax
 
 Labels = NDArray[np.integer]
 Measure = Literal["f1-pn", "macro-recall"]
@@ -39,6 +38,8 @@ def calibration_error(confidence: NDArray[np.floating], right: NDArray[np.bool_]
 
 def best_temperature(logits: NDArray[np.floating], gold: Labels) -> float:
     """The divisor of the logits that best predicts `gold`, with every class weighing the same."""
+    from scipy.special import log_softmax  # Slow to import, and scoring does not need it.
+
     weights = 1 / np.bincount(gold)[gold]
     # A few posts that are all right would drive an open search to zero.
     candidates = np.geomspace(0.5, 4, 64)

@@ -1,5 +1,6 @@
 """The phrases that set some posts apart from others."""
 
+import numpy as np
 import polars as pl
 
 from groundswell.jobs.sentiment.topics import mentions
@@ -9,24 +10,49 @@ from groundswell.text.words import plain
 MOST_POSTS = 20_000
 """Of each side. More are sampled."""
 _FEWEST_POSTS, _LEAST_Z, _LONGEST, _CANDIDATES = 3, 2.0, 3, 60
+_BITS_OF_A_WORD = 21
 _FILLERS = sorted({*STOP_WORDS, "get", "got", "u", "ur", "im", "now", "out", "up", "one", "not", "no", "off"})
 PHRASE_SCHEMA = {"phrase": pl.String(), "share": pl.Float64(), "elsewhere": pl.Float64(), "rows": pl.List(pl.UInt32)}
 
 
-def _phrases(posts: pl.DataFrame) -> pl.DataFrame:
-    """`row` and `phrase`, once each. A phrase crosses no punctuation, and has no filler at an end."""
+def _tokens(posts: pl.DataFrame) -> pl.DataFrame:
+    """`row` and `word`, for the posts that count."""
+    posts = posts.filter("counts")
     text = plain(posts["text"].str.head(2000)).str.to_lowercase().str.replace_all(r"https?://\S+|@\w+", ".")
+    return posts.select("row", word=text.str.extract_all(r"#?\w+(?:'\w+)?|[^\w\s]")).explode("word")
+
+
+def _vocabulary(tokens: pl.DataFrame) -> pl.DataFrame:
+    """Each `word` that is common enough to be in a phrase, and whether it `opens` or `closes` one. 0 is any other."""
     word = pl.col("word")
-    tokens = posts.select("row", word=text.str.extract_all(r"#?\w+(?:'\w+)?|[^\w\s]")).explode("word")
-    tokens = tokens.with_columns(pl.when(word.str.contains(r"\w")).then(word))
+    common = tokens["word"].value_counts().filter(pl.col("count") >= _FEWEST_POSTS, word.str.contains(r"\w"))
+    words = pl.concat([pl.DataFrame({"word": [""]}), common.top_k(2**_BITS_OF_A_WORD - 1, by="count").select("word")])
     weighty = ~word.str.replace("'.*", "").is_in(_FILLERS) & word.str.contains(r"\pL\w") & ~word.str.ends_with("n't")
-    opens = weighty | word.is_in(["no", "not"]) | word.str.ends_with("n't")
-    grams = []
+    return words.with_columns(opens=weighty | word.is_in(["no", "not"]) | word.str.ends_with("n't"), closes=weighty)
+
+
+def _phrases(tokens: pl.DataFrame, vocabulary: pl.DataFrame) -> pl.DataFrame:
+    """`row` and `code`, once each. A phrase crosses no punctuation, and has no filler at an end.
+
+    Its code is the numbers of its words side by side, which is several times quicker to count than its text.
+    """
+    numbers = tokens["word"].cast(pl.Enum(vocabulary["word"]), strict=False).to_physical().fill_null(0)
+    words, rows = numbers.to_numpy().astype(np.int64), tokens["row"].to_numpy()
+    closes, starts = vocabulary["closes"].to_numpy(), np.flatnonzero(vocabulary["opens"].to_numpy()[words])
+    codes, grams = np.zeros(len(starts), np.int64), []
     for extra in range(_LONGEST):
-        phrase = pl.concat_str([word.shift(-step) for step in range(extra + 1)], separator=" ")
-        whole = opens & weighty.shift(-extra) & (pl.col("row").shift(-extra) == pl.col("row"))
-        grams.append(tokens.select("row", phrase=pl.when(whole).then(phrase)).drop_nulls())
+        last = (starts + extra).clip(max=len(words) - 1)
+        goes_on = (last == starts + extra) & (words[last] > 0) & (rows[last] == rows[starts])
+        starts, word = starts[goes_on], words[last[goes_on]]
+        codes = codes[goes_on] | word << _BITS_OF_A_WORD * extra
+        grams.append(pl.DataFrame({"row": rows[starts], "code": codes}).filter(closes[word]))
     return pl.concat(grams).unique(maintain_order=True)
+
+
+def _spelled(code: pl.Expr, vocabulary: pl.DataFrame) -> pl.Expr:
+    numbers = (code // 2 ** (_BITS_OF_A_WORD * place) % 2**_BITS_OF_A_WORD for place in range(_LONGEST))
+    words = [pl.lit(vocabulary["word"]).gather(number) for number in numbers]
+    return pl.concat_str(words, separator=" ").str.strip_chars_end(" ")
 
 
 def telling_phrases(own: pl.DataFrame, others: pl.DataFrame, topics: list[str], most: int) -> pl.DataFrame:
@@ -34,18 +60,20 @@ def telling_phrases(own: pl.DataFrame, others: pl.DataFrame, topics: list[str], 
 
     A phrase is counted only in posts whose `counts` is true, but its share is of all the frame's posts.
     """
-    found = _phrases(own.filter("counts"))
-    found = found.group_by("phrase").agg(rows="row", own=pl.len()).filter(pl.col("own") >= _FEWEST_POSTS)
-    usual = _phrases(others.filter("counts")).group_by("phrase").agg(others=pl.len())
+    vocabulary = _vocabulary(tokens := _tokens(own))
+    found = _phrases(tokens, vocabulary).filter(pl.len().over("code") >= _FEWEST_POSTS)
+    found = found.group_by("code").agg(rows="row", own=pl.len())
+    usual = _phrases(_tokens(others), vocabulary).group_by("code").agg(others=pl.len())
     sizes = max(len(own), 1), max(len(others), 1)
-    table = found.join(usual, "phrase", "left").with_columns(pl.col("others").fill_null(0))
+    table = found.join(usual, "code", "left").with_columns(pl.col("others").fill_null(0))
     table = table.with_columns(share=pl.col("own") / sizes[0], elsewhere=pl.col("others") / sizes[1])
     # The arcsine puts rare and common phrases on one scale of noise.
     gap = pl.col("share").sqrt().arcsin() - pl.col("elsewhere").sqrt().arcsin()
     z = 2 * gap / (1 / sizes[0] + 1 / sizes[1]) ** 0.5
     # Among phrases that stand out alike, a fuller one says more, and a commoner one explains more.
     worth = 1.25 ** pl.col("phrase").str.count_matches(" ") * pl.col("share") ** 0.25
-    ranked = table.filter(z >= _LEAST_Z).sort(-z * worth, "phrase").head(_CANDIDATES)
+    ranked = table.filter(z >= _LEAST_Z).with_columns(phrase=_spelled(pl.col("code"), vocabulary))
+    ranked = ranked.sort(-z * worth, "phrase").head(_CANDIDATES)
     chosen: list[dict[str, object]] = []
     covered: list[set[int]] = []
     for entry in ranked.select(*PHRASE_SCHEMA).iter_rows(named=True):

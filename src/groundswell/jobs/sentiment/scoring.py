@@ -130,7 +130,7 @@ def _score(
         texts = chosen.given(["text"])["text"]
         texts = marked(texts, rows["topic"]) if series.any_topic else unmarked(texts)
     distinct = texts.drop_nulls().unique(maintain_order=True).alias("marked")
-    scores = model().score(distinct, desk.progress) if len(distinct) else model().score(pl.Series([""])).clear()
+    scores = model().score(distinct, desk.progress)
     if not any_language:
         scores = scores.with_columns(pl.when("english").then(pl.col("label", *LABELS)))
     if len(distinct) < len(texts):
