@@ -17,7 +17,7 @@ def write_inputs(folder, page):
     posts = pl.concat([attacks, opinions.with_columns(renamed)]).with_columns(
         country=pl.when(pl.int_range(pl.len()) % 2 == 0).then(pl.lit("FR")).otherwise(pl.lit("NZ"))
     )
-    papers = pl.read_csv(CORPUS / "papers.csv").gather_every(9)
+    papers = pl.read_csv(CORPUS / "papers.csv").gather_every(18)
     phrases = papers.select("id", aspect=pl.lit("focus"), phrase=pl.col("title").str.extract(r"^(\S+ \S+)"))
     things = ("app", "bag", "cable", "lamp", "map", "phone")
     labelled = pl.DataFrame(
