@@ -87,6 +87,7 @@ def test_fast_gives_exactly_the_same_scores_in_any_batch():
     score = load_model("fast").score
     together = score(texts)
     assert together.equals(pl.concat(score(texts.slice(row, 1)) for row in range(len(texts))))
+    assert score(pl.concat([texts] * 150)).equals(pl.concat([together] * 150))
     assert score(texts.clear()).schema == together.schema
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from groundswell.text.encoder import Floats
 from groundswell.text.model_folder import ModelFolder
-from groundswell.text.runtime import equal_length_batches, on_all_cores, open_session
+from groundswell.text.runtime import equal_length_batches, open_session
 from groundswell.text.words import GRU_FILE, Prepared, WordIds, stored_weights, stored_words
 
 _STEPS_IN_A_BATCH = 16_384
@@ -33,7 +33,7 @@ class GruReader:
             return self._run(np.vstack([ids, ids + first_task_row]) if self._in_time else ids)
 
         batches = equal_length_batches(words.lengths.tolist(), _STEPS_IN_A_BATCH)
-        logits: Floats = np.concatenate(list(on_all_cores(run, batches)))
+        logits: Floats = np.concatenate([run(batch) for batch in batches])
         return logits[np.concatenate(batches).argsort()]
 
     def _run(self, steps: NDArray[np.int32]) -> Floats:

@@ -21,6 +21,7 @@ from groundswell.text.words import GRU_KIND, TOPIC_MARK, prepared
 LABELS = ("negative", "neutral", "positive")
 SHIPPED_MODELS = ("accurate", "fast")
 MOST_CHARACTERS = 4000
+_FEWEST_IN_A_GROUP = 1024
 
 
 class SentimentModel:
@@ -36,13 +37,14 @@ class SentimentModel:
         """`label`, each class's probability, `english` and `cut`, for texts that may have a topic marked in them."""
         if texts.is_empty():
             return self._score(pl.Series([""])).clear()
-        most = 25_000 if self.folder.kind == GRU_KIND else 2048
-        size = ceil(len(texts) / ceil(len(texts) / most))
+        # The GRU keeps a group to one core. The encoder spreads one over all, while Python prepares a second.
+        threads, most = (pl.thread_pool_size(), 25_000) if self.folder.kind == GRU_KIND else (2, 2048)
+        rounds = ceil(len(texts) / (threads * most))
+        size = max(ceil(len(texts) / (threads * rounds)), _FEWEST_IN_A_GROUP)
         groups = [texts.slice(start, size) for start in range(0, len(texts), size)]
         parts: list[pl.DataFrame] = []
         progress("Scoring", 0, len(texts))
-        # Two groups at a time, so that the cores run the network on one while Python prepares the other.
-        with ThreadPoolExecutor(2) as pool:
+        with ThreadPoolExecutor(threads) as pool:
             for part in pool.map(self._score, groups):
                 parts.append(part)
                 progress("Scoring", min(size * len(parts), len(texts)), len(texts))
