@@ -1,4 +1,4 @@
-"""Rebuild the encoder: a six-layer `teacher`, a three-layer `student`, then that student made `broad`, which ships.
+"""Rebuild the encoder: the `teacher` labels posts, and the `student`, a pruned MiniLM, learns from them.
 
 `held-out` trains a stand-in that has never seen three kinds of event, to choose the settings of adaptation with.
 """
@@ -6,32 +6,32 @@
 import lzma
 import random
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit
 
 from groundswell.jobs.events.evaluate import average_precision
 from groundswell.jobs.events.names import name_words
 from groundswell.jobs.events.reader import KIND, TAGS, Reader
 from groundswell.jobs.events.wording import wordings
-from groundswell.text.encoder import GRAPH_FILE
 from groundswell.text.model_folder import SHIPPED, ModelFolder
 from groundswell.text.pieces import Window, vocabulary
-from groundswell.training.export import from_onnx
 from groundswell.training.loop import Schedule
+from groundswell.training.pruning import Size, pruned
 from groundswell.training.tagger import Example, marked, tagger_folder, train_tagger
-from groundswell.training.transformer import Transformer, pretrained
+from groundswell.training.transformer import pretrained
 from recipes.common import parser, progress_lines, read_rows
 from recipes.events import data as sets
 from recipes.events.data import Post
 from recipes.events.variation import varied
+from recipes.teaching import for_teacher, kept, new_teacher, tag_probabilities, taught
 
 WINDOW, OVERLAP = 96, 16
-STUDENT_LAYERS = (0, 2, 5)
+SIZE = Size(layers=(0, 2, 5), heads=6, inner=512)
+TEACHER_SCHEDULE = Schedule(epochs=1, batch_size=64, rate=2e-5, warm_up=0.1)
+SCHEDULE = Schedule(epochs=6, batch_size=384, rate=7e-4)
 TAG_WEIGHT = 6.0
-UNLABELLED_POSTS = 40_000
+UNLABELLED_POSTS = 120_000
 HELD_OUT_KINDS = {"ransomware": r"\bransom", "outage": r"\b(outage|power|is down)", "flood": r"\bflood"}
 _TROUBLE = (
     r"attack|breach|hack|ransom|malware|botnet|leak|outage|down\b|hit\b|stole|expos|crash|fire\b|flood|storm|tornado"
@@ -42,8 +42,8 @@ _EVERYDAY_TROUBLE = (
     r"|murder|terror|war\b|weapon|blood|panic|danger|smoke|siren|trap|sink|sunk|riot|outbreak|thunder|lightning|snow"
     r"|heat"
 )
-EVERYDAY_POSTS = {"tweeteval-00.txt": 14_000, "health_news-00.txt": 3_000, "sentiment140-00.tsv": 8_000}
-CRISIS_POSTS = 9_000
+EVERYDAY_POSTS = {"tweeteval-00.txt": 30_000, "health_news-00.txt": 10_000, "sentiment140-00.tsv": 25_000}
+CRISIS_POSTS = 25_000
 
 
 def labelled(data: Path) -> tuple[list[Post], list[Post]]:
@@ -66,20 +66,6 @@ def example(post: Post) -> Example:
     return marked(first_window(post), (post.victims, post.attackers, post.names), post.label)
 
 
-def taught(posts: list[Post], teacher: Reader) -> list[Example]:
-    """The teacher's probabilities, averaged with the labels where there are any."""
-    examples = list(map(example, posts))
-    texts = [post.text[: max(first_window(post).ends, default=0)] for post in posts]
-    return [
-        replace(
-            known,
-            targets=np.nanmean([known.targets, tagged.probabilities], axis=0),
-            label=float(np.nanmean([known.label, expit(tagged.logits[0])])),
-        )
-        for known, tagged in zip(examples, teacher.tagger.tag(texts, progress=progress_lines()), strict=True)
-    ]
-
-
 def unlabelled_sample(data: Path, development: list[Post], chance: random.Random) -> list[Post]:
     """Mostly posts that sound like trouble, since those are the ones that are hard to tell apart."""
     posts = sets.clear_of_tests([post for name in sets.UNLABELLED for post in sets.unlabelled(data, name)], data)
@@ -87,8 +73,7 @@ def unlabelled_sample(data: Path, development: list[Post], chance: random.Random
     for post in development:
         distinct.pop(sets.fingerprint(post.text), None)
     troubled = [post for post in distinct.values() if re.search(rf"(?i)\b({_TROUBLE})", post.text)]
-    hard = chance.sample(troubled, min(len(troubled), UNLABELLED_POSTS * 4 // 5))
-    return hard + chance.sample(list(distinct.values()), UNLABELLED_POSTS - len(hard))
+    return 3 * troubled + chance.sample(list(distinct.values()), UNLABELLED_POSTS)
 
 
 def everyday_sample(data: Path, development: list[Post], chance: random.Random) -> list[Post]:
@@ -118,42 +103,47 @@ def report(model: ModelFolder, posts: list[Post]) -> str:
     return f"{len(posts)} development posts: average precision {area:.3f}, victim exactly right {np.mean(right):.3f}"
 
 
-def trained(network: Transformer, examples: list[Example], rate: float, checkpoint: Path) -> ModelFolder:
-    schedule = Schedule(epochs=1, rate=rate)
-    train_tagger(network, examples, schedule, tag_weight=TAG_WEIGHT, checkpoint=checkpoint, progress=progress_lines())
+def students_posts(data: Path, train: list[Post], development: list[Post]) -> list[Post]:
+    chance = random.Random(1)
+    unlabelled = unlabelled_sample(data, development, chance) + everyday_sample(data, development, chance)
+    return copies(train, 4, chance) + copies(unlabelled, 1, chance)
+
+
+def teachers_probabilities(work: Path, train: list[Post], posts: list[Post]) -> np.ndarray:
+    def label() -> np.ndarray:
+        teacher = new_teacher(tags=len(TAGS))
+        examples = [for_teacher(post.text, example(post)) for post in copies(train, 3, random.Random(0))]
+        train_tagger(teacher, examples, TEACHER_SCHEDULE, tag_weight=TAG_WEIGHT, progress=progress_lines())
+        return tag_probabilities(teacher, [for_teacher(post.text, example(post)) for post in posts])
+
+    return kept(work / "events-teacher.npy", label)
+
+
+def student(examples: list[Example], schedule: Schedule) -> ModelFolder:
+    sample = [example.pieces for example in examples[:: len(examples) // 300]]
+    network = pruned(pretrained(tags=len(TAGS), dropout=0.05), SIZE, sample)
+    train_tagger(network, examples, schedule, tag_weight=TAG_WEIGHT, progress=progress_lines())
     return tagger_folder(network, KIND, TAGS, WINDOW, OVERLAP)
 
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("stages", nargs="+", choices=("teacher", "student", "broad", "held-out"))
+    options.add_argument("stage", choices=("teacher", "student", "held-out"))
+    options.add_argument("--output", type=Path, default=SHIPPED / "events")
     arguments = options.parse_args()
     train, development = labelled(arguments.data)
-    for stage in arguments.stages:
-        chance = random.Random(0)
-        folder = SHIPPED / "events" if stage == "broad" else arguments.work / f"events-{stage}"
-        checkpoint = arguments.work / f"events-{stage}.pt"
-        if stage == "teacher":
-            model = trained(
-                pretrained(tags=len(TAGS)), list(map(example, copies(train, 3, chance))), 1.5e-4, checkpoint
-            )
-        elif stage == "student":
-            teacher = ModelFolder.load(arguments.work / "events-teacher", KIND)
-            posts = copies(train, 2, chance) + copies(unlabelled_sample(arguments.data, development, chance), 1, chance)
-            network = from_onnx(teacher.files[GRAPH_FILE], dropout=0).with_layers(STUDENT_LAYERS)
-            model = trained(network, taught(posts, Reader(teacher)), 2.5e-4, checkpoint)
-        elif stage == "broad":
-            teacher, student = (ModelFolder.load(arguments.work / f"events-{s}", KIND) for s in ("teacher", "student"))
-            everyday = everyday_sample(arguments.data, development, chance := random.Random(1))
-            examples = taught(copies(train, 1, chance) + everyday, Reader(teacher))
-            model = trained(from_onnx(student.files[GRAPH_FILE], dropout=0.05), examples, 1.2e-4, checkpoint)
-        else:
-            held = re.compile("|".join(HELD_OUT_KINDS.values()), re.IGNORECASE)
-            posts = copies([post for post in train if post.names is None and not held.search(post.text)], 2, chance)
-            network = pretrained(tags=len(TAGS)).with_layers(STUDENT_LAYERS)
-            model = trained(network, list(map(example, posts)), 2.5e-4, checkpoint)
-        model.save(folder)
-        print(stage, report(model, development), flush=True)
+    if arguments.stage == "held-out":
+        held = re.compile("|".join(HELD_OUT_KINDS.values()), re.IGNORECASE)
+        posts = [post for post in train if post.names is None and not held.search(post.text)]
+        model = student(list(map(example, copies(posts, 4, random.Random(0)))), Schedule(1, 64, 4e-4))
+        model.save(arguments.work / "events-held-out")
+        return
+    posts = students_posts(arguments.data, train, development)
+    probabilities = teachers_probabilities(arguments.work, train, posts)
+    if arguments.stage == "student":
+        model = student(taught(list(map(example, posts)), probabilities), SCHEDULE)
+        model.save(arguments.output)
+        print(report(model, development))
 
 
 if __name__ == "__main__":

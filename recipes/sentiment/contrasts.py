@@ -1,4 +1,4 @@
-"""Invented posts for what the old training data is poor in: negation, "but", questions, emoji and two topics at once.
+"""Invented posts for what the old training data is poor in: negation, "but", questions, emoji, groups and two topics.
 
 They are model-written, and labelled by construction. Each logit vector is negative, neutral, positive.
 """
@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from groundswell.text.words import TOPIC_MARK, plain
+from recipes.sentiment.groups import ADJECTIVES, MEMBERS, PERSONS
 
 
 def _list(text: str) -> list[str]:
@@ -198,13 +199,22 @@ class Writer(random.Random):
         text = f"{first}{self.choice([' but ', ', but ', '. Still, '])}{self.opinion('it', feeling)}"
         return text, LOGITS[feeling] * 0.5, LOGITS[feeling] * 0.5
 
-    def contrast(self, mostly_topics: bool) -> Contrast:
+    def about_people(self) -> Contrast:
+        """Which group someone belongs to says nothing about the writer's feeling."""
+        group, person = self.choice(ADJECTIVES), self.choice(PERSONS)
+        owner, verb = self.choice(["a", "my", "the", "our"]), self.choice(["is", "was"])
+        who = self.choice([self.name() + " " + verb, f"{self.choice(['he', 'she', f'my {person}'])} {verb}", "I'm"])
+        if self.random() < 0.4:
+            facts = [f"{who} {group}", f"{who} a {group} {person}", f"met some {self.choice(MEMBERS)}"]
+            return self.choice(facts), LOGITS[PLAIN], None
+        feeling = self.feeling()
+        return self.opinion(f"{owner} {group} {person}", feeling), LOGITS[feeling], None
+
+    def contrast(self) -> Contrast:
         kinds: dict[Callable[[], Contrast], int] = {
             self.stated: 13, self.denied: 20, self.turned: 10, self.asked: 7, self.with_face: 14,
-            self.two_topics: 31, self.compared: 5,
+            self.two_topics: 45, self.compared: 6, self.reconsidered: 5, self.about_people: 25,
         }  # fmt: skip
-        if mostly_topics:
-            kinds |= {self.two_topics: 260, self.compared: 25, self.reconsidered: 25}
         kind = self.choices(list(kinds), list(kinds.values()))[0]
         text, overall, toward = kind()
         if kind not in (self.asked, self.with_face):
@@ -212,16 +222,16 @@ class Writer(random.Random):
         return text[:1].upper() + text[1:] if self.random() < 0.6 else text, overall, toward
 
 
-def contrasts(names: Sequence[str], count: int, mostly_topics: bool) -> tuple[pl.Series, np.ndarray]:
+def contrasts(names: Sequence[str], count: int) -> tuple[pl.Series, np.ndarray]:
     """Texts, and logits by text, head and class. The second head is NaN where no topic is marked."""
     writer = Writer(names, seed=count)
-    texts, overall, toward = zip(*(writer.contrast(mostly_topics) for _ in range(count)), strict=True)
+    texts, overall, toward = zip(*(writer.contrast() for _ in range(count)), strict=True)
     unknown = np.full(3, np.nan)
     return pl.Series("text", texts), np.stack([overall, [unknown if row is None else row for row in toward]], axis=1)
 
 
 def with_faces(texts: pl.Series, logits: np.ndarray, share: float) -> tuple[pl.Series, np.ndarray]:
-    """Add a face to a share of real posts, and pull the teacher's logits toward any face: it has seen almost none."""
+    """Add a face to a share of real posts, and pull the teacher's logits toward any face: it has seen few."""
     writer = Writer([], 0)
     added = [writer.face(writer.feeling()) if writer.random() < share else "" for _ in texts]
     texts = plain(texts + pl.Series(added))

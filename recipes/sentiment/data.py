@@ -4,6 +4,7 @@ import lzma
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import polars as pl
@@ -48,8 +49,9 @@ def _fingerprints_of(folder: Path, sets: Sequence[str]) -> pl.Series:
     return fingerprints([row["text"] for row in read_rows(*paths)])
 
 
-def test_fingerprints(data: Path) -> set[str]:
-    return set(_fingerprints_of(data / "sentiment", TEST_SETS))
+@cache
+def test_fingerprints(data: Path) -> frozenset[str]:
+    return frozenset(_fingerprints_of(data / "sentiment", TEST_SETS))
 
 
 def semeval(data: Path) -> tuple[list[Labelled], list[Labelled]]:
@@ -60,7 +62,7 @@ def semeval(data: Path) -> tuple[list[Labelled], list[Labelled]]:
         for row in read_rows(*sorted(folder.glob("semeval_[bc]?/201[56]*")))
     }
     topics = dict(toward.keys())
-    seen = test_fingerprints(data)
+    seen = set(test_fingerprints(data))
     train: list[Labelled] = []
     development: list[Labelled] = []
     paths = sorted(folder.glob("semeval_a/201[3-6]*"))

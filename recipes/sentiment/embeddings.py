@@ -1,23 +1,19 @@
-"""Learn the two embeddings from the pool, then a first GRU on SemEval alone, which picks posts for the teacher."""
+"""Learn the two embeddings from the pool."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import torch
 
-from groundswell.jobs.sentiment.fitting import Fitting
 from groundswell.jobs.sentiment.options import GruOptions
-from groundswell.jobs.sentiment.paper import Embeddings, distant_labels, learn_general, learn_task, train_gru
+from groundswell.jobs.sentiment.paper import Embeddings, distant_labels, learn_general, learn_task
 from groundswell.text.words import words
 from groundswell.training.embeddings import commonest_words
-from groundswell.training.loop import Schedule
 from recipes.common import parser, progress_lines
 from recipes.sentiment.contrasts import FACES
-from recipes.sentiment.data import cached_pool, paper_split, semeval
-from recipes.sentiment.examples import SETTINGS, development_frame, gold, one_head
+from recipes.sentiment.data import cached_pool, paper_split
 
 FAST = GruOptions(
     dimensions=64,
@@ -57,14 +53,8 @@ def learn(posts: pl.DataFrame, semeval_texts: pl.Series, work: Path) -> None:
 def main() -> None:
     arguments = parser(__doc__).parse_args()
     data, work = arguments.data, arguments.work
-    if not (work / _FILE).exists():
-        # Only the paper's own training texts join the pool, so that its reproduction can use these embeddings too.
-        learn(cached_pool(data, work), paper_split(data, "a")[0]["text"], work)
-    train, development = semeval(data)
-    fitting = Fitting(SETTINGS, development_frame(development), Schedule(2, 128, 4e-3), progress=progress_lines())
-    model = train_gru(load_embeddings(work), *one_head(*gold(train, 0.3)), replace(FAST, embeddings="static"), fitting)
-    model.save(work / "sentiment-first")
-    print(model.settings)
+    # Only the paper's own training texts join the pool, so that its reproduction can use these embeddings too.
+    learn(cached_pool(data, work), paper_split(data, "a")[0]["text"], work)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,7 @@
 """What both students learn from. A set of examples is its texts, with any topic marked, and targets for two heads."""
 
-import calendar
-from collections.abc import Callable, Sequence
-from itertools import groupby
+from collections.abc import Sequence
+from itertools import compress, groupby
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +12,11 @@ from groundswell.jobs.sentiment.models import LABELS
 from groundswell.jobs.sentiment.topics import has_topic, marked
 from groundswell.text.words import TOPIC_MARK
 from groundswell.training.classifier import Targets
-from recipes.common import progress_lines, read_rows
 from recipes.sentiment.contrasts import contrasts
-from recipes.sentiment.data import Labelled, cached_pool, fingerprint, fingerprints, test_fingerprints
+from recipes.sentiment.data import Labelled, fingerprints, semeval, test_fingerprints
 
 Examples = tuple[pl.Series, Targets]
 SETTINGS = {"labels": list(LABELS), "knows_topics": True}
-_POSTS_IN_A_FILE = 2000
-_NAME = r" ([A-Z][a-z]{2,}(?: [A-Z][a-z]{2,})?|[#$][A-Za-z]{3,})"
 
 
 def without_marks(texts: pl.Series) -> pl.Series:
@@ -57,12 +53,6 @@ def together(*sets: Examples) -> Examples:
     return pl.concat([texts for texts, _ in sets]), Targets.joined([targets for _, targets in sets])
 
 
-def sample(examples: Examples, count: int) -> Examples:
-    texts, targets = examples
-    rows = np.random.default_rng(0).permutation(len(texts))[:count]
-    return texts[rows], Targets(targets.probabilities[rows], targets.offsets[rows])
-
-
 def one_head(texts: pl.Series, targets: Targets) -> Examples:
     """For the GRU, which gives one answer: a marked text is seen twice, once without its marks."""
     toward = has_topic(texts)
@@ -73,46 +63,26 @@ def one_head(texts: pl.Series, targets: Targets) -> Examples:
     return together((without_marks(texts), heads[0]), (texts.filter(toward), heads[1]))
 
 
-def invented(data: Path, topics: pl.Series, count: int, *, mostly_topics: bool = False) -> Examples:
-    texts, logits = contrasts(topics.drop_nulls().str.strip_chars("#$").unique().sort().to_list(), count, mostly_topics)
-    # The fingerprint of a text with no letters is empty, and says nothing.
-    clear = ~fingerprints(texts).is_in(test_fingerprints(data) - {""})
+def invented(data: Path, count: int) -> Examples:
+    texts, logits = contrasts(sorted({post.topic.title() for post in labelled(data) if post.topic}), count)
+    clear = clear_of_tests(data, texts)
     return soft(texts.filter(clear), logits[clear.to_numpy()])
 
 
-def unlabelled(data: Path, work: Path, sizes: dict[str, int]) -> pl.DataFrame:
-    """`source`, `text` and a name in it to serve as `topic`, for the first `sizes` posts of each source, shuffled."""
-    comments = pl.DataFrame(read_rows(data / "sentiment/goemotions/train.jsonl.gz"))
-    comments = comments.select(pl.col("text").str.replace_all(r"\[NAME\]", "@user"), source=pl.lit("goemotions"))
-    comments = comments.filter(~fingerprint(pl.col("text")).is_in(test_fingerprints(data)))
-    # Most of TweetEval's posts are photo captions, which are nearly all positive.
-    caption = (pl.col("source") == "tweeteval") & pl.col("text").str.contains(r" @ |…$|\x{fe0f}")
-    posts = pl.concat([cached_pool(data, work).drop("label"), comments])
-    posts = posts.with_columns(source=pl.when(caption).then(pl.lit("captions")).otherwise("source"))
-    posts = posts.filter(pl.col("text").str.len_chars() <= 220).sample(fraction=1, shuffle=True, seed=0)
-    posts = posts.filter(pl.int_range(pl.len()).over("source") < pl.col("source").replace_strict(sizes))
-    posts = posts.with_columns(pl.col("text").str.replace_all(r"(?:@user )+", "@user "))
-    topic = pl.col("text").str.extract(_NAME)
-    # A word that is common in lower case, or a date, is no name.
-    lower_case = posts["text"].str.extract_all("[A-Za-z]+").explode().alias("word").value_counts()
-    ordinary = [
-        *lower_case.filter(pl.col("count") > 5)["word"],
-        *map(str.lower, [*calendar.day_name, *calendar.month_name]),
+def written() -> list[Labelled]:
+    """Model-written posts of kinds that old tweets lack: reviews, complaints, comments and today's slang."""
+    rows = pl.read_csv(Path(__file__).with_name("written.tsv"), separator="\t", quote_char=None, infer_schema=False)
+    return [
+        Labelled(text, LABELS.index(label), topic, LABELS.index(toward) if topic else None, "written")
+        for label, text, topic, toward in rows.iter_rows()
     ]
-    return posts.with_columns(
-        topic=pl.when(~topic.str.split(" ").list.first().str.to_lowercase().is_in(ordinary)).then(topic)
-    )
 
 
-def labelled_in_files(posts: pl.DataFrame, label: Callable[[pl.DataFrame], np.ndarray], folder: Path) -> np.ndarray:
-    """Logits by post, head and class. Finished files are kept, so labelling can be stopped, resumed and extended."""
-    folder.mkdir(parents=True, exist_ok=True)
-    progress = progress_lines()
-    parts = []
-    for number, group in enumerate(posts.iter_slices(_POSTS_IN_A_FILE)):
-        path = folder / f"{number}-{group['text'].hash(0).sum():x}.npy"
-        if not path.exists():
-            np.save(path, label(group).reshape(len(group), 2, len(LABELS)))
-        parts.append(np.load(path))
-        progress("Labelling", number * _POSTS_IN_A_FILE + len(group), len(posts))
-    return np.concatenate(parts)
+def clear_of_tests(data: Path, texts: pl.Series) -> pl.Series:
+    # The fingerprint of a text with no letters is empty, and says nothing.
+    return ~fingerprints(texts).is_in(list(test_fingerprints(data) - {""}))
+
+
+def labelled(data: Path) -> list[Labelled]:
+    own = written()
+    return semeval(data)[0] + list(compress(own, clear_of_tests(data, pl.Series([post.text for post in own]))))

@@ -1,90 +1,80 @@
-"""Fine-tune RoBERTa-base on SemEval, as the teacher of the shipped models.
+"""Fine-tune the teacher on the labelled posts, and have it label the rest for both students.
 
 Its six logits are the post's feeling, then the feeling toward the topic, each as if the classes were equally common.
 """
 
-import html
-import random
-import re
-from collections import Counter
-from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
 import numpy as np
-import torch
-from tokenizers import CompiledTokenizer, Tokenizer
-from torch.nn import functional
+import polars as pl
 
-from groundswell.text.encoder import Encoder, Floats
-from groundswell.text.pieces import Pieces
-from groundswell.training.export import to_onnx
-from groundswell.training.loop import Schedule, fit
-from groundswell.training.transformer import pretrained, pretrained_file
+from groundswell.jobs.sentiment.measures import MEASURES, confusion
+from groundswell.jobs.sentiment.models import LABELS
+from groundswell.jobs.sentiment.topics import has_topic
+from groundswell.text.words import TOPIC_MARK, plain
+from groundswell.training.classifier import Inputs, Targets, train_classifier
+from groundswell.training.loop import Schedule
+from groundswell.training.transformer import Transformer
 from recipes.common import parser, progress_lines
-from recipes.sentiment.data import Labelled, semeval
+from recipes.sentiment.contrasts import with_faces
+from recipes.sentiment.data import semeval
+from recipes.sentiment.examples import Examples, gold, invented, labelled, soft, together, without_marks
+from recipes.sentiment.posts import teachers_posts
+from recipes.teaching import LINK, framed, kept, new_teacher, tokenizer
 
-TEACHER = "FacebookAI/roberta-base"
-POSTS_IN_A_CLASS = 11_000
-MOST_PIECES = 96
-
-
-@cache
-def tokenizer() -> CompiledTokenizer:
-    return Tokenizer.from_file(str(pretrained_file(TEACHER, "tokenizer.json"))).compile()
+SCHEDULE = Schedule(epochs=2, batch_size=64, rate=1.5e-5, warm_up=0.1)
+TEACHER_CONTRASTS, STUDENT_CONTRASTS, JOINED_PAIRS = 3_000, 70_000, 30_000
 
 
-def teacher_pieces(text: str, topic: str | None = None) -> Pieces:
-    text = " ".join(re.sub(r"https?://\S+", "http", html.unescape(text)).split())
-    text = re.sub(r"@\w+", lambda name: name[0] if topic and topic.lower() in name[0].lower() else "@user", text)
-    *ids, last = tokenizer().encode(f" {text}").ids
-    ids = [*ids[:MOST_PIECES], last, *(tokenizer().encode(f" {topic}").ids[1:] if topic else [])]
-    return Pieces(ids, [0] * len(ids))
+def inputs(teacher: Transformer, texts: pl.Series) -> Inputs:
+    texts = plain(texts).str.replace_all(LINK, "http").str.replace_all(rf"(^|[^\w{TOPIC_MARK}])@\w+", "${1}@user")
+    texts = (" " + texts.str.replace_all(TOPIC_MARK, " § ")).str.replace_all(r"\s+", " ").str.strip_chars_end()
+    encoded = tokenizer().encode_batch(texts.to_list(), add_special_tokens=False)
+    return Inputs.of_pieces(teacher, [framed(text.ids) for text in encoded])
 
 
-class Teacher:
-    """The int8 form that `main` leaves in the work folder."""
-
-    def __init__(self, work: Path) -> None:
-        table = pretrained(TEACHER).table.numpy()
-        self._encoder = Encoder((work / "sentiment-teacher.onnx").read_bytes(), table.__getitem__)
-
-    def logits(self, posts: Sequence[tuple[str, str | None]]) -> Floats:
-        return np.array([post.logits for post in self._encoder.encode([teacher_pieces(*post) for post in posts])])
-
-
-def evened(posts: list[Labelled]) -> list[Labelled]:
-    """Every negative post, since they are scarce, and a sample of the rest."""
-    chance = random.Random(0)
-    classes = [[post for post in posts if post.label == label] for label in range(3)]
-    return [post for members in classes for post in chance.sample(members, min(len(members), POSTS_IN_A_CLASS))]
+def trained(data: Path) -> Transformer:
+    teacher = new_teacher(classes=2 * len(LABELS))
+    texts, targets = together(gold(labelled(data), 0.7), invented(data, TEACHER_CONTRASTS))
+    train_classifier(teacher, inputs(teacher, texts), targets, SCHEDULE, progress=progress_lines())
+    texts, targets = gold(semeval(data)[1], 0)
+    found = inputs(teacher, texts).all_logits()[:, : len(LABELS)].argmax(axis=1)
+    recall = MEASURES["macro-recall"](confusion(targets.probabilities[:, 0].argmax(axis=1), found, len(LABELS)))
+    print(f"The teacher's macro recall on the development posts: {recall:.3f}", flush=True)
+    return teacher
 
 
-def log_shares(labels: list[int | None]) -> torch.Tensor:
-    counts = Counter(labels)
-    return torch.tensor([counts[label] for label in range(3)]).log().log_softmax(0)
+def teachers_logits(data: Path, work: Path) -> np.ndarray:
+    def label() -> np.ndarray:
+        teacher = trained(data)
+        return inputs(teacher, teachers_posts(data, work)["text"]).all_logits(progress_lines()).astype(np.float16)
+
+    return kept(work / "sentiment-teacher.npy", label).astype(np.float32)
 
 
-def main() -> None:
-    arguments = parser(__doc__).parse_args()
-    posts = evened(semeval(arguments.data)[0])
-    shares = log_shares([post.label for post in posts]), log_shares([post.topic_label for post in posts])
-    examples = [(teacher_pieces(post.text, post.topic), post) for post in posts]
-    network = pretrained(TEACHER, classes=6, dropout=0)
-    network.freeze_below(4)
+def joined_pairs(texts: pl.Series, logits: np.ndarray) -> Examples:
+    """A post beside another, which must not change the feeling toward its topic."""
+    chance = np.random.default_rng(0)
+    short = np.flatnonzero(has_topic(texts) & (texts.str.len_chars() < 100).to_numpy())
+    rows, others = chance.choice(short, (2, JOINED_PAIRS))
+    own, other = texts[rows], without_marks(texts[others])
+    pairs = (own + " " + other).zip_with(pl.Series(chance.random(JOINED_PAIRS) < 0.5), other + " " + own)
+    pairs, targets = soft(pairs, logits[rows])
+    return pairs, Targets.soft(targets.probabilities * [[0], [1]])
 
-    def loss(batch: list[tuple[Pieces, Labelled]]) -> torch.Tensor:
-        overall, toward = network([pieces for pieces, _ in batch])[1].cpu().split(3, dim=1)
-        labels = torch.tensor([post.label for _, post in batch])
-        topic_labels = torch.tensor([-100 if post.topic_label is None else post.topic_label for _, post in batch])
-        topic_loss = functional.cross_entropy(toward + shares[1], topic_labels, reduction="sum") / len(batch)
-        return functional.cross_entropy(overall + shares[0], labels) + topic_loss
 
-    lengths = [len(pieces.ids) for pieces, _ in examples]
-    checkpoint = arguments.work / "sentiment-teacher.pt"
-    fit(network, examples, lengths, loss, Schedule(1, 24, 4e-5), checkpoint=checkpoint, progress=progress_lines())
-    (arguments.work / "sentiment-teacher.onnx").write_bytes(to_onnx(network))
+def lessons(data: Path, work: Path) -> Examples:
+    """All that a student learns from."""
+    logits, posts = pl.DataFrame(teachers_logits(data, work)), teachers_posts(data, work)
+    by_family = logits.select(pl.all().mean().over(posts["family"])).to_numpy().reshape(-1, 2, len(LABELS))
+    return together(
+        soft(*with_faces(posts["text"], by_family, share=0.03)),
+        joined_pairs(posts["text"], by_family),
+        gold(labelled(data), 0.5),
+        invented(data, STUDENT_CONTRASTS),
+    )
 
 
 if __name__ == "__main__":
-    main()
+    arguments = parser(__doc__).parse_args()
+    teachers_logits(arguments.data, arguments.work)

@@ -23,14 +23,32 @@ class Encoded:
     piece_logits: Floats | None = None
 
 
+Encode = Callable[[Sequence[Pieces]], list[Encoded]]
+
+
+@dataclass
+class Placement:
+    """Where this process runs its networks. `groundswell.use_device` sets it."""
+
+    device: str = "auto"
+    accelerated: Callable[[bytes], Encode] | None = None
+    """What runs a graph in place of ONNX Runtime."""
+
+
+placement = Placement()
+
+
 class Encoder:
     """A text's result never depends on its neighbours: nothing is padded, and each piece has its own scale."""
 
     def __init__(self, graph: bytes, table: Callable[[NDArray[np.int64]], Floats] | None = None) -> None:
-        self._session = open_session(graph)
+        self._graph, self._session = graph, open_session(graph)
         self._table = table or vocabulary().vectors
 
     def encode(self, texts: Sequence[Pieces]) -> list[Encoded]:
+        if placement.accelerated:
+            return placement.accelerated(self._graph)(texts)
+
         def run(batch: list[int]) -> list[Floats]:
             ids = np.array([texts[position].ids for position in batch], dtype=np.int64)
             shapes = np.array([texts[position].shapes for position in batch], dtype=np.int64)

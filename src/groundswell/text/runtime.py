@@ -9,6 +9,7 @@ from typing import TypeVar
 import onnxruntime
 
 from groundswell.errors import GroundswellError
+from groundswell.progress import stop_if_asked
 
 Batch = TypeVar("Batch")
 Output = TypeVar("Output")
@@ -43,5 +44,10 @@ def equal_length_batches(lengths: Sequence[int], steps: int) -> list[list[int]]:
 def on_all_cores(work: Callable[[Batch], Output], batches: Iterable[Batch]) -> Iterator[Output]:
     """Map `work` over `batches` in order, a thread to a core."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+
+    def step(batch: Batch) -> Output:
+        stop_if_asked()
+        return work(batch)
+
     with ThreadPoolExecutor(cores) as pool:
-        yield from pool.map(work, batches)
+        yield from pool.map(step, batches)

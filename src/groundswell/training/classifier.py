@@ -12,13 +12,10 @@ from torch import Tensor, nn
 from groundswell.progress import Progress, silent
 from groundswell.text.encoder import Floats
 from groundswell.text.pieces import Pieces
-from groundswell.text.runtime import equal_length_batches
 from groundswell.text.words import WordIds
 from groundswell.training.gru import Gru
-from groundswell.training.loop import Schedule, fit
+from groundswell.training.loop import Schedule, best_device, fit, mixed_precision, predict
 from groundswell.training.transformer import Transformer
-
-_STEPS_IN_A_BATCH = 4096
 
 
 @dataclass(frozen=True)
@@ -51,22 +48,23 @@ class Targets:
 class Inputs:
     """Texts as one network reads them: their lengths, and the logits of any batch of them."""
 
+    network: nn.Module
     lengths: Sequence[int]
     logits: Callable[[list[int]], Tensor]
 
     @classmethod
     def of_words(cls, network: Gru, texts: WordIds) -> "Inputs":
-        return cls(texts.lengths.tolist(), lambda batch: network(texts.batch(batch)))
+        return cls(network, texts.lengths.tolist(), lambda batch: network(texts.batch(batch)))
 
     @classmethod
     def of_pieces(cls, network: Transformer, texts: Sequence[Pieces]) -> "Inputs":
-        return cls([len(text.ids) for text in texts], lambda batch: network([texts[number] for number in batch])[1])
+        lengths = [len(text.ids) for text in texts]
+        return cls(network, lengths, lambda batch: network([texts[number] for number in batch])[1])
 
-    @torch.no_grad()
-    def all_logits(self) -> Floats:
-        batches = equal_length_batches(self.lengths, _STEPS_IN_A_BATCH)
-        logits: Floats = torch.cat([self.logits(batch) for batch in batches]).float().cpu().numpy()
-        return logits[np.concatenate(batches).argsort()]
+    def all_logits(self, progress: Progress = silent) -> Floats:
+        with mixed_precision(best_device()):
+            rows = predict(self.network, self.lengths, lambda batch: [self.logits(batch)], progress)
+        return np.array([logits for (logits,) in rows])
 
 
 def train_classifier(
@@ -80,9 +78,12 @@ def train_classifier(
     progress: Progress = silent,
 ) -> list[float]:
     def loss(batch: list[int]) -> Tensor:
-        logits = inputs.logits(batch).float().cpu().view(len(batch), *targets.offsets.shape[1:])
-        predicted = (logits + torch.from_numpy(targets.offsets[batch])).log_softmax(-1)
-        return -(torch.from_numpy(targets.probabilities[batch]) * predicted).sum() / len(batch)
+        logits = inputs.logits(batch).float().view(len(batch), *targets.offsets.shape[1:])
+        offsets, wanted = (
+            torch.from_numpy(part[batch]).to(logits.device, non_blocking=True)
+            for part in (targets.offsets, targets.probabilities)
+        )
+        return -(wanted * (logits + offsets).log_softmax(-1)).sum() / len(batch)
 
     texts = range(len(inputs.lengths))
     return fit(

@@ -18,7 +18,7 @@ def to_onnx(network: Transformer) -> bytes:
     return _Exporter(network).export()
 
 
-def from_onnx(graph: bytes, *, dropout: float = 0.1) -> Transformer:
+def from_onnx(graph: bytes, *, dropout: float = 0.1, to_train: bool = True) -> Transformer:
     """The network in a graph that reads the shipped table."""
     model = onnx.load_from_string(graph)
     stored = {constant.name: numpy_helper.to_array(constant) for constant in model.graph.initializer}
@@ -29,7 +29,7 @@ def from_onnx(graph: bytes, *, dropout: float = 0.1) -> Transformer:
         if steps.dtype == np.int8:
             # From the middle of its rounding step, a weight would lose any small update on the way back. So each starts
             # anywhere within its step, but for the largest, which sets the step.
-            spread = chance.uniform(-0.5, 0.5, steps.shape) * (np.abs(steps) < _LARGEST_WEIGHT)
+            spread = chance.uniform(-0.5, 0.5, steps.shape) * (np.abs(steps) < _LARGEST_WEIGHT) if to_train else 0
             state[name] = ((steps + spread) * stored[f"{name}.scales"]).T
     network.load_state_dict({name: torch.tensor(value, dtype=torch.float32) for name, value in state.items()})
     return network
@@ -66,7 +66,7 @@ class _Exporter(Graph):
             self.node("Transpose", self.node("Reshape", part, by_head), perm=order)
             for part, order in ((queries, [0, 2, 1, 3]), (keys, [0, 2, 3, 1]), (values, [0, 2, 1, 3]))
         )
-        scale = (shape.width / shape.heads) ** -0.5
+        scale = shape.head_width**-0.5
         attention = self.node("Softmax", self.node("FusedMatMul", queries, keys, alpha=scale, domain=RUNTIME_DOMAIN))
         attended = self.node("Transpose", self.node("MatMul", attention, values), perm=[0, 2, 1, 3])
         attended = self.node("Reshape", attended, self.constant([0, 0, -1]))

@@ -11,10 +11,13 @@ import torch
 from torch import Tensor, nn
 
 from groundswell.progress import Progress, silent
+from groundswell.text.encoder import Floats, placement
+from groundswell.text.runtime import equal_length_batches
 
 Example = TypeVar("Example")
 _SECONDS_BETWEEN_CHECKPOINTS = 120
 _BATCHES_SORTED_TOGETHER = 50
+_STEPS_IN_A_BATCH = {"cpu": 4096, "cuda": 32_768}
 
 
 @dataclass(frozen=True)
@@ -29,13 +32,35 @@ class Schedule:
 
 
 def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if placement.device == "cpu" or not torch.cuda.is_available():
+        return torch.device("cpu")
+    # cuDNN's attention compiles anew for each length of batch.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    return torch.device("cuda")
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:
     """bfloat16 where the hardware has it. Elsewhere it is emulated, and far slower than float32."""
     native = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
+
+
+@torch.no_grad()
+def predict(
+    network: nn.Module,
+    lengths: Sequence[int],
+    run: Callable[[list[int]], Sequence[Tensor]],
+    progress: Progress = silent,
+) -> list[tuple[Floats, ...]]:
+    """Each text's row of each output that `run` gives for a batch. The network stays on the device."""
+    device = best_device()
+    network.to(device).eval()
+    rows: dict[int, tuple[Floats, ...]] = {}
+    for batch in equal_length_batches(lengths, _STEPS_IN_A_BATCH[device.type]):
+        outputs = [output.float().cpu().numpy() for output in run(batch)]
+        rows.update(zip(batch, zip(*outputs, strict=True), strict=True))
+        progress("Labelling", len(rows), len(lengths))
+    return [rows[position] for position in range(len(lengths))]
 
 
 def shuffled_batches(lengths: Sequence[int], size: int, chance: random.Random) -> list[list[int]]:

@@ -56,8 +56,10 @@ def train_tagger(
 
     def loss(batch: list[Example]) -> torch.Tensor:
         _, logits, piece_logits = network([example.pieces for example in batch])
-        word_logits = torch.cat([row[list(example.firsts)] for row, example in zip(piece_logits, batch, strict=True)])
-        tags = _known_loss(word_logits, np.concatenate([example.targets for example in batch]))
+        targets = np.full(piece_logits.shape, nan, np.float32)
+        for row, example in zip(targets, batch, strict=True):
+            row[list(example.firsts)] = example.targets
+        tags = _known_loss(piece_logits, targets)
         labels = _known_loss(logits[:, 0], np.array([example.label for example in batch], np.float32))
         return (labels + tags * float(tag_weight / words)) / len(batch)
 
@@ -66,9 +68,9 @@ def train_tagger(
 
 
 def _known_loss(logits: torch.Tensor, targets: Floats) -> torch.Tensor:
-    wanted = torch.from_numpy(targets).to(logits.device)
-    known = ~wanted.isnan()
-    return functional.binary_cross_entropy_with_logits(logits[known], wanted[known], reduction="sum")
+    wanted = torch.from_numpy(targets).to(logits.device, non_blocking=True)
+    known = wanted.isfinite().float()
+    return functional.binary_cross_entropy_with_logits(logits, wanted.nan_to_num(), known, reduction="sum")
 
 
 def tagger_folder(network: Transformer, kind: str, tags: Sequence[str], window: int, overlap: int) -> ModelFolder:

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,12 @@ class Shape:
     classes: int
     tags: int
     """With no tags, the text's vector is its first piece, and the last layer computes only that."""
+    dropped_heads: int = 0
+    positions: int = MOST_PIECES
+
+    @property
+    def head_width(self) -> int:
+        return self.width // (self.heads + self.dropped_heads)
 
 
 class Dropout(nn.Module):
@@ -52,11 +59,13 @@ class Dropout(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         if not self.training or not self.rate:
             return states
+        if states.is_cuda:
+            return functional.dropout(states, self.rate)
         size = states.numel()
         if len(self.noise) < 2 * size:
             # A generator of its own keeps a resumed run on the same masks as an unbroken one.
             drawn = torch.rand(4 * size, generator=torch.Generator().manual_seed(0))
-            self.noise = ((drawn >= self.rate) / (1 - self.rate)).to(states.device)
+            self.noise = (drawn >= self.rate) / (1 - self.rate)
         start = int(torch.randint(size, ()))
         return states * self.noise[start : start + size].view_as(states)
 
@@ -65,8 +74,8 @@ class Layer(nn.Module):
     def __init__(self, shape: Shape, dropout: Dropout) -> None:
         super().__init__()
         self.heads, self.dropout = shape.heads, dropout
-        self.project = nn.Linear(shape.width, 3 * shape.width)
-        self.mix = nn.Linear(shape.width, shape.width)
+        self.project = nn.Linear(shape.width, 3 * shape.heads * shape.head_width)
+        self.mix = nn.Linear(shape.heads * shape.head_width, shape.width)
         self.mixed = nn.LayerNorm(shape.width, shape.epsilon)
         self.widen = nn.Linear(shape.width, shape.inner)
         self.narrow = nn.Linear(shape.inner, shape.width)
@@ -76,10 +85,10 @@ class Layer(nn.Module):
         queries, keys, values = self.project(states).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         if first_only:
             states, queries = states[:, :1], queries[:, :, :1]
-        with torch.autocast(states.device.type, enabled=False):
-            attended = functional.scaled_dot_product_attention(
-                queries.float(), keys.float(), values.float(), present[:, None, None]
-            )
+        # On a CPU, attention is slower in bfloat16.
+        parts = [part if part.is_cuda else part.float() for part in (queries, keys, values)]
+        with torch.autocast("cpu", enabled=False):
+            attended = functional.scaled_dot_product_attention(parts[0], parts[1], parts[2], present[:, None, None])
         states = self.mixed(states + self.dropout(self.mix(attended.transpose(1, 2).flatten(2))))
         result: Tensor = self.narrowed(states + self.dropout(self.narrow(functional.gelu(self.widen(states)))))
         return result
@@ -92,7 +101,7 @@ class Transformer(nn.Module):
         super().__init__()
         self.shape = shape
         self.register_buffer("table", _shipped_table() if table is None else table, persistent=False)
-        self.positions = nn.Parameter(torch.zeros(MOST_PIECES, shape.width))
+        self.positions = nn.Parameter(torch.zeros(shape.positions, shape.width))
         self.word_shapes = nn.Parameter(torch.zeros(SHAPES, shape.width))
         self.embedded = nn.LayerNorm(shape.width, shape.epsilon)
         self.dropout = Dropout(dropout)
@@ -114,26 +123,10 @@ class Transformer(nn.Module):
         return vectors, self.classify(vectors).float(), self.tag(states).float()
 
     def _padded(self, rows: Sequence[Sequence[int]], filler: int) -> Tensor:
-        longest = max(map(len, rows))
-        return torch.tensor([[*row, *[filler] * (longest - len(row))] for row in rows], device=self.table.device)
-
-    def freeze_below(self, layer: int) -> None:
-        """Train only from `layer` up, which spares the backward pass through the rest."""
-        for parameter in (
-            self.positions,
-            self.word_shapes,
-            *self.embedded.parameters(),
-            *self.layers[:layer].parameters(),
-        ):
-            parameter.requires_grad_(False)
-
-    def with_layers(self, kept: Sequence[int]) -> "Transformer":
-        """A shallower copy, to start a student from."""
-        student = Transformer(replace(self.shape, layers=len(kept)), self.table, self.dropout.rate)
-        student.load_state_dict(self.state_dict(), strict=False)
-        for layer, source in zip(student.layers, kept, strict=True):
-            layer.load_state_dict(self.layers[source].state_dict())
-        return student
+        lengths = np.array(list(map(len, rows)))
+        padded = np.full((len(rows), lengths.max()), filler)
+        padded[np.arange(lengths.max()) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int64)
+        return torch.from_numpy(padded).to(self.table.device, non_blocking=True)
 
     def description(self) -> str:
         return json.dumps(asdict(self.shape))
@@ -149,7 +142,9 @@ def pretrained_file(name: str, file: str) -> Path:
     return Path(name, file) if Path(name).is_dir() else Path(hf_hub_download(name, file))
 
 
-def pretrained(name: str = BASE, *, classes: int = 1, tags: int = 0, dropout: float = 0.1) -> Transformer:
+def pretrained(
+    name: str = BASE, *, classes: int = 1, tags: int = 0, dropout: float = 0.1, most_pieces: int = MOST_PIECES
+) -> Transformer:
     """A BERT or RoBERTa model with new heads."""
     config = json.loads(pretrained_file(name, "config.json").read_bytes())
     weights = {
@@ -160,10 +155,11 @@ def pretrained(name: str = BASE, *, classes: int = 1, tags: int = 0, dropout: fl
     layers, width, inner, heads, epsilon = (config[size] for size in sizes)
     table = None if name == BASE else weights["embeddings.word_embeddings.weight"]
     torch.manual_seed(0)
-    network = Transformer(Shape(layers, width, inner, heads, epsilon, classes, tags), table, dropout)
+    shape = Shape(layers, width, inner, heads, epsilon, classes, tags, positions=most_pieces)
+    network = Transformer(shape, table, dropout)
 
     first_position = 2 if config["model_type"] == "roberta" else 0
-    positions = weights["embeddings.position_embeddings.weight"][first_position:][:MOST_PIECES]
+    positions = weights["embeddings.position_embeddings.weight"][first_position:][:most_pieces]
     state = {"positions": positions + weights["embeddings.token_type_embeddings.weight"][0]}
     for part in ("weight", "bias"):
         state[f"embedded.{part}"] = weights[f"embeddings.LayerNorm.{part}"]

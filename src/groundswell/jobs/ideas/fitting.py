@@ -18,7 +18,7 @@ from groundswell.training.loop import Schedule
 from groundswell.training.tagger import Example, marked, tagger_folder, train_tagger
 from groundswell.training.transformer import MOST_PIECES, Transformer
 
-_OVERLAP = 40
+OVERLAP = 40
 
 
 def examples(
@@ -33,12 +33,12 @@ def examples(
     return [
         marked(part, [marks[row, aspect] if aspect in aspects else None for aspect in ASPECTS])
         for row, abstract in enumerate(papers["abstract"])
-        for part in vocabulary().windows(openings[row] + abstract, window, overlap=_OVERLAP)
+        for part in vocabulary().windows(openings[row] + abstract, window, overlap=OVERLAP)
     ]
 
 
 def model_folder(network: Transformer, thresholds: Sequence[float]) -> ModelFolder:
-    model = tagger_folder(network, KIND, ASPECTS, MOST_PIECES, _OVERLAP)
+    model = tagger_folder(network, KIND, ASPECTS, MOST_PIECES, OVERLAP)
     return replace(model, settings={**model.settings, "thresholds": list(thresholds)})
 
 

@@ -5,6 +5,7 @@ A frame of examples has `text`, in which a topic may be marked, and `label`, a p
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,12 +29,12 @@ from groundswell.training.transformer import Transformer
 
 @dataclass(frozen=True)
 class Fitting:
-    """`development` chooses the epoch, by `measure`, and the temperatures. `settings` go into the folder."""
+    """`development` chooses the epoch, by `measure` if there is one, and the temperatures. `settings` are stored."""
 
     settings: dict[str, Any]
     development: pl.DataFrame
     schedule: Schedule
-    measure: Measure = "macro-recall"
+    measure: Measure | None = "macro-recall"
     checkpoint: Path | None = None
     progress: Progress = silent
 
@@ -58,17 +59,17 @@ class Fitting:
         held_out, gold = inputs(self.development["text"]), self.development["label"].to_numpy()
         classes = len(self.settings["labels"])
 
-        def measure() -> float:
+        def measure(name: Measure) -> float:
             heads = held_out.all_logits().reshape(len(gold), -1, classes)
             logits = np.where(has_topic(self.development["text"])[:, None], heads[:, -1], heads[:, 0])
-            return MEASURES[self.measure](confusion(gold, logits.argmax(axis=1), classes))
+            return MEASURES[name](confusion(gold, logits.argmax(axis=1), classes))
 
         return train_classifier(
             network,
             inputs(texts),
             targets,
             self.schedule,
-            measure=measure,
+            measure=partial(measure, self.measure) if self.measure else None,
             checkpoint=self.checkpoint,
             progress=self.progress,
         )
