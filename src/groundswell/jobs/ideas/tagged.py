@@ -19,7 +19,7 @@ KIND = "aspects"
 STOCK_PHRASES = 300
 """The tagger seldom marks a stock phrase, and the rarer ones ("classification") are ideas where it does."""
 _STAGE = "Finding phrases"
-_SHARE_TO_CONTINUE = 0.6
+_SHARE_TO_CONTINUE = 0.8
 _PAPERS_AT_A_TIME = 1024
 
 
