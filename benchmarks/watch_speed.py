@@ -173,7 +173,7 @@ def main() -> None:
     parts = {"file": from_file, "websocket": from_websocket, "delay": delay, "memory": memory}
     options = parser(__doc__)
     options.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
-    options.add_argument("--posts", type=int, default=500_000, help="for the file and the websocket")
+    options.add_argument("--posts", type=int, default=200_000, help="for the file and the websocket")
     arguments = options.parse_args()
     texts = real_texts(arguments.data)
     for name in arguments.parts:

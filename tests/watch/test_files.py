@@ -83,6 +83,12 @@ def test_a_stream_with_no_text_column_or_unclear_dates_says_what_to_do():
     assert posts["date"].is_null().to_list() == [False, True]
 
 
+@pytest.mark.parametrize("data", [gzip.compress(b"Soup"), json.dumps(AWKWARD, indent=2).encode()], ids=["gz", "json"])
+def test_a_packed_or_indented_stream_is_refused(data):
+    with pytest.raises(GroundswellError, match="not a record a line"):
+        read_in_pieces([data])
+
+
 def test_standard_input_alerts_before_it_ends(watch, monkeypatch):
     reading, writing = os.pipe()
     with os.fdopen(reading) as stdin, os.fdopen(writing, "wb", 0) as pipe:

@@ -10,6 +10,7 @@ from websockets.sync.server import serve
 
 from groundswell import GroundswellError
 from groundswell.watching.jetstream import REWIND
+from groundswell.watching.sifting import sifted
 from tests.watch.streams import VICTIMS, Running, attacks
 
 V1, V2 = "/subscribe", "/xrpc/network.bsky.jetstream.subscribeEvents"
@@ -23,9 +24,13 @@ def event(number, path):
     commit = {"operation": "create", "collection": "app.bsky.feed.post", "rkey": f"k{number}", "record": record}
     did = f"did:plc:author{number}"
     if path == V1:
-        return json.dumps({"did": did, "time_us": TIMES[number], "kind": "commit", "commit": commit})
+        return compact({"did": did, "time_us": TIMES[number], "kind": "commit", "commit": commit})
     time = datetime.fromtimestamp(TIMES[number] / 1e6, UTC).isoformat()
-    return json.dumps({"$type": "message", "payload": {"seq": number + 1, "did": did, "time": time, **commit}})
+    return compact({"$type": "message", "payload": {"seq": number + 1, "did": did, "time": time, **commit}})
+
+
+def compact(value):
+    return json.dumps(value, separators=(",", ":"))
 
 
 class Jetstream:
@@ -95,6 +100,13 @@ def test_other_events_are_ignored_and_damaged_ones_counted(watch, jetstream):
     with Running(watch(jetstream.url)) as running:
         assert running.entities(4) == VICTIMS
     assert (running.watch.counts.posts, running.watch.counts.unreadable) == (len(POSTS), 2)
+
+
+@pytest.mark.parametrize("path", [V1, V2])
+def test_sifting_drops_only_whole_posts_that_have_no_keyword(path):
+    soup, report = event(0, path), event(2, path)
+    kept = [report, report.replace("DDoS", r"\u0044DoS"), soup[:-9], soup.replace('create"', 'update"'), ""]
+    assert sifted("\n".join([soup, *kept]).encode(), ["ddos"]) == ("\n".join(kept).encode(), 1)
 
 
 def test_only_the_given_address_and_the_given_proxy_are_contacted(watch, jetstream, http_server, monkeypatch):

@@ -40,6 +40,7 @@ class Feed(Source):
                         ask: response.headers[by] for by, ask in _CONDITIONS.items() if by in response.headers
                     }
             except web.Failure as failure:
+                conditions = {}
                 self.retry(failure, backoff)
                 continue
             if self.setting.once:

@@ -12,7 +12,11 @@ from groundswell.errors import GroundswellError
 from groundswell.watching.records import NO_POSTS, Records
 from groundswell.watching.source import Setting
 
-_NOT_LINES = re.compile(rb"\x1f\x8b|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd|PAR1|PK\x03\x04|\xff\xfe.\0|\xfe\xff\0|<\?xml")
+NOT_LINES = re.compile(
+    rb"\x1f\x8b|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd|PAR1\x15|PK\x03\x04|\xff\xfe.\0|\xfe\xff\0|<\?xml"
+    rb'|\s*[\[{]\r?\n\s+["{]'
+)
+"""How packed data, UTF-16, XML and indented JSON begin."""
 _JSON_LINE = re.compile(rb'(?m)^[ \t]*\[?\{ ?"[^"]')
 _OPENING_QUOTE = re.compile(rb'(?:.*[,;\t|] ?)?"')
 _OPENING = _LONGEST_OPEN_RECORD = 2**16
@@ -81,9 +85,9 @@ class Lines:
         return data.lstrip().count(b"\n") >= 2 or len(data) > _OPENING or bool(_JSON_LINE.search(data))
 
     def _below_header(self, data: bytes) -> bytes:
-        if _NOT_LINES.match(data):
+        if NOT_LINES.match(data):
             raise GroundswellError(
-                f"{self._records.name}: not lines of UTF-8 text. Unpack or convert it, or name a file that holds it."
+                f"{self._records.name}: not a record a line, in UTF-8. Unpack or convert it, or name its file."
             )
         self._is_fresh = False
         opening = self._utf8(data[: data.rfind(b"\n", 0, _OPENING) + 1], "replace")

@@ -14,13 +14,14 @@ from groundswell.errors import GroundswellError
 from groundswell.jobs.events.wording import has_keyword
 from groundswell.watching.feeds import Feed
 from groundswell.watching.files import GrowingFile, Stream
+from groundswell.watching.lines import NOT_LINES
 from groundswell.watching.records import NO_POSTS
 from groundswell.watching.source import Piece, Setting, Source
 from groundswell.watching.web import Address
 from groundswell.work import Work
 
 _FINISHED = re.compile(r"(?i)\.(?:gz|xz|zstd?|bz2|zip|parquet|xlsx?|ods|xml|rss|atom|js)")
-_JSON_DOCUMENT = re.compile(rb"\s*(?:\[|\{\s*\n)")
+_OLD_LINE_ENDS = re.compile(rb"[^\n]*\r[^\n]+\Z")
 
 
 def open_sources(given: Sequence[corpus.Source], setting: Setting) -> list[Source]:
@@ -62,9 +63,9 @@ def _can_grow(path: Path) -> bool:
     if path.is_dir() or _FINISHED.fullmatch(path.suffix):
         return False
     with path.open("rb") as file:
-        head = file.read(256).removeprefix(codecs.BOM_UTF8)
-    is_document = path.suffix.lower() == ".json" and _JSON_DOCUMENT.match(head)
-    return not is_document and not head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        head = file.read(1024).removeprefix(codecs.BOM_UTF8)
+    is_list = path.suffix.lower() == ".json" and head.lstrip().startswith(b"[")
+    return not (is_list or NOT_LINES.match(head) or _OLD_LINE_ENDS.match(head))
 
 
 class Replay(Source):

@@ -16,6 +16,7 @@ from groundswell.corpus.post_fields import Outliner, post_part
 from groundswell.corpus.sheet import SKIP, Sheet
 from groundswell.corpus.values import continued
 from groundswell.errors import GroundswellError
+from groundswell.watching.sifting import sifted
 from groundswell.watching.source import Setting
 
 _TEXT = pl.String()
@@ -108,11 +109,13 @@ class Records:
 
     def posts(self, lines: bytes, read: Callable[[bytes], Sheet]) -> pl.DataFrame:
         """Raises, with nothing counted, if it cannot tell which columns to take."""
+        lines, idle = sifted(lines, self._setting.keywords)
         sheets = list(self._sheets(lines, read)) if lines.strip() else []
         filled = [sheet for sheet in sheets if sheet.table.height]
         posts = NO_POSTS
         if filled:
             posts = self._posts(replace(filled[0], name=self.name, table=continued([it.table for it in filled])))
+        self._setting.counts.posts += idle
         self.damaged(sum(len(sheet.unreadable) for sheet in sheets), "a damaged line")
         return posts
 

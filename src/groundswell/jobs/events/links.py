@@ -154,10 +154,14 @@ def _keys(name: str) -> list[str]:
 
 
 def _candidates(terms: pl.DataFrame) -> pl.DataFrame:
-    def latest(term: pl.Expr, count: int) -> list[pl.LazyFrame]:
-        holders = terms.lazy().with_row_index("later").select("later", term=term.list.unique()).explode("term")
-        later = pl.col("later")
-        return [holders.select(later, "term", earlier=later.shift(by).over("term")) for by in range(1, count + 1)]
+    def latest(term: pl.Expr, count: int) -> list[pl.DataFrame]:
+        holders = terms.with_row_index("later").select("later", term=term.list.unique()).explode("term").drop_nulls()
+        by_term = holders.select("later", pl.col("term").rank("dense")).sort("term", "later")
+        later, name = by_term["later"], by_term["term"]
+        return [
+            pl.DataFrame({"later": later, "earlier": later.shift(by)}).filter(name == name.shift(by))
+            for by in range(1, count + 1)
+        ]
 
     everything = pl.col("keys").list.head(0).list.concat(pl.lit(""))
     pairs = [
@@ -165,7 +169,7 @@ def _candidates(terms: pl.DataFrame) -> pl.DataFrame:
         *latest(pl.col("stems"), _EARLIER_WITH_WORD),
         *latest(everything, _EARLIER_IN_TIME),
     ]
-    return pl.concat(pairs).drop_nulls().select("later", "earlier").unique().sort("later", "earlier").collect()
+    return pl.concat(pairs).unique().sort("later", "earlier")
 
 
 def _alike(
