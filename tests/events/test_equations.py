@@ -111,3 +111,17 @@ def test_questions_go_to_unsure_posts_and_spread_over_their_kinds():
     assert 0 not in chosen
     assert kinds[chosen[0]] == 1
     assert set(kinds[chosen[:6]]) == {0, 1}
+
+
+def test_the_questions_are_those_that_the_whole_covariance_picks():
+    chance = np.random.default_rng(0)
+    features, probabilities = chance.normal(size=(70, 9)).astype(np.float32), chance.uniform(0.05, 0.95, 70)
+    certainty, covariance = probabilities * (1 - probabilities), (features @ features.T).astype(float)
+    asked = [0, 1]
+    for turn in range(20):
+        post = asked[turn]
+        covariance -= np.outer(covariance[post], covariance[post]) / (covariance[post, post] + 1 / certainty[post])
+        gains = np.square(covariance) @ np.square(certainty) / (covariance.diagonal() + 1 / certainty)
+        gains[asked] = -1
+        asked += [int(gains.argmax())] if turn else []
+    assert most_helpful([features], probabilities, np.arange(70) < 2)[:19] == asked[2:]

@@ -42,7 +42,7 @@ def client(tmp_path_factory):
 
 @pytest.fixture
 def folder(tmp_path, opinions, monkeypatch):
-    monkeypatch.setattr(batching, "_FEWEST_ROWS_FOR_A_WORKER", 110)
+    monkeypatch.setitem(batching._FEWEST_ROWS, "quick", 150)
     monkeypatch.chdir(tmp_path)  # The workers' current folder is another.
     (tmp_path / "in").mkdir()
     posts = opinions(400)

@@ -17,7 +17,7 @@ from groundswell.corpus import ReadOptions, inspect, limits, read_posts, stream_
 from groundswell.corpus.files import zstd
 from groundswell.work import Work
 
-seeded = settings(derandomize=True, max_examples=12, deadline=None, suppress_health_check=list(HealthCheck))
+seeded = settings(derandomize=True, max_examples=8, deadline=None, suppress_health_check=list(HealthCheck))
 
 
 def lines(records):

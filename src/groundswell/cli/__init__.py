@@ -1,10 +1,16 @@
 """The command line. Importing a command's module registers it."""
 
+import atexit
+import gc
+
 from groundswell.cli import demo, events, ideas, inspect, sentiment, watch  # noqa: F401
 from groundswell.cli.app import app
 from groundswell.cli.console import plain_endings
 
 
 def main() -> None:
+    # Searching the libraries' many objects for garbage, while they load and at the end, costs a fifth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     with plain_endings():
         app(prog_name="groundswell")

@@ -40,7 +40,7 @@ class Outliner:
         if self.must_be_posts and not sheet.later:  # Without a text, the rest of a long file need not be read.
             _choices(sheet, ReadOptions(text_column=self.options.text_column))
         rows = list(range(_FEW_ROWS // 2))
-        for values in table:
+        for values in (column.alias("") for column in table):  # Polars takes some names for patterns.
             rows += _first(values.is_not_null())
             if values.dtype == pl.String or values.dtype.is_float():
                 rows += _first_with_text(values)

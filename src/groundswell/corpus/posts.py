@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, chain
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
@@ -21,7 +21,10 @@ from groundswell.corpus.sources import Source, input_of, inputs_of
 from groundswell.corpus.values import concatenated, continued
 from groundswell.work import KEY, Desk, Share, Stored, Work
 
-_BATCHES_FOR_A_CLUSTER, _FEWEST_ROWS_FOR_A_WORKER = 64, 2_000
+_BATCHES_FOR_A_CLUSTER = 256
+_FEWEST_ROWS = {"quick": 60_000, "slow": 2_000}
+"""On a cluster, batches shrink so that there are enough for every worker, but no further than is worth a task."""
+Pace = Literal["quick", "slow"]
 
 
 @dataclass(frozen=True)
@@ -73,12 +76,14 @@ class _Rules:
     distinct_by: str | None
 
 
-def stream_posts(source: Source, options: ReadOptions | None, work: Work, *, distinct_by: str | None = None) -> Posts:
+def stream_posts(
+    source: Source, options: ReadOptions | None, work: Work, *, distinct_by: str | None = None, scoring: Pace = "quick"
+) -> Posts:
     """Raises if no post can be used. Rows that differ in the column `distinct_by` are not duplicates of each other."""
     options = options or ReadOptions()
     inputs = inputs_of(source, options, list(chain(*POSTS.values())))
     sheets = stored_sheets(inputs, options, work, Outliner(options, must_be_posts=True))
-    return batched(sheets, options, work, distinct_by).usable()
+    return batched(sheets, options, work, distinct_by, scoring).usable()
 
 
 def read_posts(source: Source, options: ReadOptions | None = None, *, distinct_by: str | None = None) -> Corpus:
@@ -92,7 +97,13 @@ def posts_from(sheets: Sequence[Sheet], options: ReadOptions) -> Corpus:
     return batched(stored_sheets(list(map(input_of, sheets)), options, work, Outliner(options)), options, work).whole()
 
 
-def batched(sheets: Sequence[StoredSheet], options: ReadOptions, work: Work, distinct_by: str | None = None) -> Posts:
+def batched(
+    sheets: Sequence[StoredSheet],
+    options: ReadOptions,
+    work: Work,
+    distinct_by: str | None = None,
+    scoring: Pace = "quick",
+) -> Posts:
     outlines = [post_part(sheet.outline, options) for sheet in sheets]
     names, own, input_names = arranged(outlines, absorbed=("id", "date", "text"))
     template = concatenated([laid_out(*pair).clear() for pair in zip(outlines, names, strict=True)]).drop(NO_DATE)
@@ -102,7 +113,7 @@ def batched(sheets: Sequence[StoredSheet], options: ReadOptions, work: Work, dis
     places = list(accumulate((sheet.records for sheet in sheets), initial=0))
     most = pieces.BATCH_ROWS
     if work.spread:
-        most = min(most, max(places[-1] // _BATCHES_FOR_A_CLUSTER, _FEWEST_ROWS_FOR_A_WORKER))
+        most = min(most, max(places[-1] // _BATCHES_FOR_A_CLUSTER, _FEWEST_ROWS[scoring]))
     work.depends_on(rules.distinct_by, most)
     groups = list(in_batches(_slices(sheets, names, most), _Slice.measure, most))
     starts = [group[0].place if group else 0 for group in groups]

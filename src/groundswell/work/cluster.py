@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from groundswell.errors import GroundswellError, needs_extra
@@ -44,10 +45,15 @@ def _spread(client: Any, function: Callable[[Any], Any], items: Sequence[Any]) -
     try:
         # Dask looks into lists and tuples for tasks of its own, but leaves a partial alone.
         futures = client.map(_outcome, [partial(function, item) for item in items], pure=False)
-        for future in futures:
-            if isinstance(outcome := future.result(), GroundswellError):
-                raise outcome
-            yield outcome
+        given = 0
+        while given < len(futures):
+            # One request fetches the next result and those after it that are ready.
+            ready = [futures[given], *takewhile(lambda future: future.done(), futures[given + 1 :])]
+            for outcome in client.gather(ready):
+                if isinstance(outcome, GroundswellError):
+                    raise outcome
+                yield outcome
+            given += len(ready)
     except KilledWorker as error:
         raise GroundswellError(
             "Several workers died on the same part. Give each more memory, and run the same command again."

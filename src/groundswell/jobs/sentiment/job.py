@@ -10,6 +10,7 @@ import polars as pl
 
 from groundswell import report
 from groundswell.corpus import ReadOptions, Source, stream_posts
+from groundswell.corpus.posts import Pace
 from groundswell.corpus.writing import Batches, loaded
 from groundswell.errors import GroundswellError
 from groundswell.jobs.sentiment import scoring
@@ -23,6 +24,7 @@ from groundswell.jobs.sentiment.tables import Analysis
 from groundswell.jobs.sentiment.timeline import Period, check_calendar, streams, timeline
 from groundswell.progress import Progress, silent
 from groundswell.result import Result, run_record
+from groundswell.text.words import GRU_KIND
 from groundswell.work import Cluster, Desk, Stored, Work, folded, working
 
 _CELL = ["series", "whole", "period"]
@@ -86,7 +88,8 @@ def sentiment(
     check_calendar(period, time_zone)
     scorer = load_model(model)
     with working(cluster, parts, progress) as work:
-        corpus = stream_posts(source, read, work, distinct_by=topic_column)
+        pace: Pace = "quick" if scorer.folder.kind == GRU_KIND else "slow"
+        corpus = stream_posts(source, read, work, distinct_by=topic_column, scoring=pace)
         about = corpus.column_name(topic_column) if topic_column else None
         subjects = scoring.Subjects(topics, about, {name: corpus.column_name(name) for name in group_by})
         chosen, spans, seen = scoring.choose(work, corpus, subjects)
