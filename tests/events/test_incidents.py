@@ -75,3 +75,9 @@ def test_undated_posts_are_scored_and_reported_as_undated():
 def test_an_incident_links_to_its_headline_post():
     posts = pl.DataFrame({"text": ["Norbank hit by DDoS attack"], "url": ["https://posts.example/1"]})
     assert groundswell.events(posts).incidents["url"].to_list() == ["https://posts.example/1"]
+
+
+def test_the_same_headline_about_another_victim_is_another_incident():
+    headline = "{} confirms that a ransomware attack has shut its branches and call centres across the country"
+    result = run(*((hours, headline.format(name)) for hours, name in enumerate(["Norbank", "Quillmail", "Orbitel"])))
+    assert sorted(result.incidents["entity"]) == ["Norbank", "Orbitel", "Quillmail"]

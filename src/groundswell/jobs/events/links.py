@@ -115,9 +115,8 @@ def pair_features(posts: pl.DataFrame, live_from: int | None = None) -> tuple[pl
         lone[later],
         *cues.to_numpy()[later].T,
     ]
-    # In a stream, the same headline about another victim must not pass for old news.
-    likenesses = [like_name, names_theirs, theirs_names, *([like_text] if live_from is None else [])]
-    same_subject = same_key | (np.max(likenesses, axis=0) >= 0.45)
+    # Like wording is not enough: the same headline about another victim is another incident.
+    same_subject = same_key | (np.max([like_name, names_theirs, theirs_names], axis=0) >= 0.45)
     # After a long silence, a post is about a new incident unless it plainly looks back.
     looks_back = (cues["aftermath"] | (cues["analysis"] & ~cues["live"] & ~cues["repeat"])).to_numpy()
     possible = (gap <= _LONGEST_SILENCE) | looks_back[later]
