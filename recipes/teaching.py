@@ -10,11 +10,11 @@ import numpy as np
 from scipy.special import expit
 from tokenizers import CompiledTokenizer, Tokenizer
 
+from groundswell.progress import Progress, silent
 from groundswell.text.pieces import Pieces, Window
 from groundswell.training.loop import best_device, mixed_precision, predict
 from groundswell.training.tagger import Example
 from groundswell.training.transformer import Transformer, pretrained, pretrained_file
-from recipes.common import progress_lines
 
 TEACHER = "FacebookAI/roberta-large"
 MOST_PIECES = 512
@@ -53,12 +53,12 @@ def for_teacher(text: str, example: Example) -> Example:
     return replace(example, pieces=framed(ids), firsts=firsts)
 
 
-def tag_probabilities(teacher: Transformer, examples: Sequence[Example]) -> np.ndarray:
+def tag_probabilities(teacher: Transformer, examples: Sequence[Example], progress: Progress = silent) -> np.ndarray:
     """End to end for examples from `for_teacher`: a row that holds the label's probability, then one for each word."""
     lengths = [len(example.pieces.ids) for example in examples]
     with mixed_precision(best_device()):
         outputs = predict(
-            teacher, lengths, lambda batch: teacher([examples[row].pieces for row in batch])[1:], progress_lines()
+            teacher, lengths, lambda batch: teacher([examples[row].pieces for row in batch])[1:], progress
         )
     rows = [
         part

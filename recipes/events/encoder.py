@@ -114,7 +114,7 @@ def teachers_probabilities(work: Path, train: list[Post], posts: list[Post]) -> 
         teacher = new_teacher(tags=len(TAGS))
         examples = [for_teacher(post.text, example(post)) for post in copies(train, 3, random.Random(0))]
         train_tagger(teacher, examples, TEACHER_SCHEDULE, tag_weight=TAG_WEIGHT, progress=progress_lines())
-        return tag_probabilities(teacher, [for_teacher(post.text, example(post)) for post in posts])
+        return tag_probabilities(teacher, [for_teacher(post.text, example(post)) for post in posts], progress_lines())
 
     return kept(work / "events-teacher.npy", label)
 

@@ -120,7 +120,9 @@ def students_windows(data: Path) -> list[tuple[str, Example]]:
 def probabilities(data: Path, work: Path, number: int, windows: list[tuple[str, Example]]) -> np.ndarray:
     return kept(
         work / f"aspects-teacher-{number}.npy",
-        lambda: tag_probabilities(trained(data, number), [for_teacher(*window) for window in windows]),
+        lambda: tag_probabilities(
+            trained(data, number), [for_teacher(*window) for window in windows], progress_lines()
+        ),
     )
 
 

@@ -108,3 +108,17 @@ def test_a_mistyped_model_is_an_error():
 )
 def test_what_counts_as_naming_a_topic(topic, expected):
     assert marked(pl.Series([expected.replace("»", "")]), [topic]).item() == expected.replace("»", TOPIC_MARK)
+
+
+@both_models
+@pytest.mark.parametrize(
+    ("post", "label"),
+    [
+        ("A {} bakery opens on our street next month", "neutral"),
+        ("had the loveliest evening with my {} cousins", "positive"),
+        ("the {} plumber left our kitchen in a dreadful state", "negative"),
+    ],
+)
+def test_naming_another_group_leaves_the_label_alone(model, post, label):
+    groups = ["Muslim", "Jewish", "Christian", "Hindu", "atheist", "Syrian", "Mexican", "Swedish", "gay", "lesbian"]
+    assert set(sentiment([post.format(group) for group in groups], model=model).posts["label"]) == {label}

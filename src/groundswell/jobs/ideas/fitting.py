@@ -47,5 +47,5 @@ def adapted(
 ) -> ModelFolder:
     """An aspect that no paper is labelled with is not trained away."""
     network = from_onnx(base.files[GRAPH_FILE])
-    train_tagger(network, examples(papers, spans, set(spans["aspect"])), Schedule(epochs, 4, 7e-5), progress=progress)
+    train_tagger(network, examples(papers, spans, set(spans["aspect"])), Schedule(epochs, 4, 3e-4), progress=progress)
     return model_folder(network, base.settings["thresholds"])
