@@ -23,12 +23,12 @@ def findings(analysis: Analysis, run: Mapping[str, Any]) -> list[str]:
     mix = ", ".join(f"{whole[label]:.0%} {label}" for label in LABELS)
     about = f" about {whole['topic']}" if whole["topic"] else ""
     noun = "topic mention" if len(run["options"]["topics"]) > 1 else "post"
-    corrected = ""
+    corrected = []
     if run["options"]["shares"] == "corrected" and whole["posts"] >= FEWEST_TO_CORRECT:
-        counts = " / ".join(f"{whole[name]:,}" for name in COUNTS)
-        corrected = f" (corrected for the model's errors; its labels number {counts})"
-    opening = f"{_count(whole['posts'], noun)}{about}: {mix}{corrected}."
-    return [opening, *_extremes(totals.slice(1)), *_shifts(analysis), *_caveats(run)]
+        counts = ", ".join(f"{whole[name]:,} {label}" for name, label in zip(COUNTS, LABELS, strict=True))
+        corrected = [f"Shares are corrected for the model's errors. Its own labels are {counts}."]
+    opening = f"{_count(whole['posts'], noun)}{about}: {mix}."
+    return [opening, *_extremes(totals.slice(1)), *_shifts(analysis), *corrected, *_caveats(run)]
 
 
 def when(start: date, period: Period | None) -> str:
