@@ -1,9 +1,9 @@
-# Each target does its own set-up in .venv.
+# Each target does its own set-up in .venv. The benchmark's peers go into .venv-peers.
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PIP := $(BIN)/python -m pip install --quiet
 
-.PHONY: demo test lint reference picture
+.PHONY: demo test lint bench reference picture
 
 demo: .venv/.core
 	$(BIN)/groundswell demo -o out/demo
@@ -16,6 +16,10 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/.dev .venv/.recipes .venv-peers/.ready
+	$(BIN)/python -m benchmarks.speed --data "$(or $(DATA),$(error Name the data folder: make bench DATA=...))" \
+		$(if $(ONLY),--only $(ONLY)) $(if $(WORK),--work "$(WORK)")
 
 reference: .venv/.core
 	$(BIN)/python -m scripts.reference
@@ -33,4 +37,14 @@ picture: .venv/.dev
 .venv/.dev: pyproject.toml .venv/.core
 	$(PIP) --editable ".[train,syntax,cluster,dev]" torch==2.13.0
 	$(BIN)/python scripts/install_pipeline.py
+	touch $@
+
+.venv/.recipes: pyproject.toml .venv/.core
+	$(PIP) --editable ".[recipes]"
+	touch $@
+
+.venv-peers/.ready: benchmarks/speed/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --requirement $<
+	PYTHONPATH=src .venv-peers/bin/python scripts/install_pipeline.py
 	touch $@

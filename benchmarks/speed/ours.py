@@ -1,0 +1,95 @@
+"""Groundswell's side of each race. Imports are local, so that a tool's memory is its own."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from benchmarks.speed.peers import EventPost
+
+ROBERTA = "FacebookAI/roberta-base"
+
+
+def sentiment_job(model: str) -> Callable:
+    from groundswell import sentiment
+
+    return lambda texts: sentiment(texts, model=model).posts["label"].to_list()
+
+
+def sentiment_labels(model: str) -> Callable:
+    import polars as pl
+
+    from groundswell.jobs.sentiment.models import load_model
+
+    return lambda texts: load_model(model).score(pl.Series(texts))["label"].to_list()
+
+
+def export_roberta(folder: Path) -> None:
+    import numpy as np
+
+    from groundswell.training.export import to_onnx
+    from groundswell.training.transformer import pretrained, pretrained_file
+
+    network = pretrained(ROBERTA, classes=3)
+    folder.mkdir()
+    (folder / "encoder.onnx").write_bytes(to_onnx(network))
+    np.save(folder / "table.npy", network.table.numpy())
+    (folder / "tokenizer.json").write_bytes(pretrained_file(ROBERTA, "tokenizer.json").read_bytes())
+
+
+def exported_roberta(folder: Path) -> Callable:
+    """The peer, exported and run just as our own encoders are."""
+    import numpy as np
+    from tokenizers import Tokenizer
+
+    from groundswell.text.encoder import Encoder
+    from groundswell.text.pieces import Pieces
+
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+    encoder = Encoder((folder / "encoder.onnx").read_bytes(), np.load(folder / "table.npy", "r").__getitem__)
+
+    def label(texts: list[str]) -> list[int]:
+        pieces = [Pieces(text.ids, [0] * len(text.ids)) for text in tokenizer.encode_batch(texts)]
+        return [int(output.logits.argmax()) for output in encoder.encode(pieces)]
+
+    return label
+
+
+def events(known: object) -> Callable:
+    import polars as pl
+
+    from groundswell.jobs.events.candidates import Candidates
+    from groundswell.jobs.events.methods.encoder import EncoderMethod
+    from groundswell.progress import silent
+
+    def train_and_score(posts: "list[EventPost]") -> list[float]:
+        method = EncoderMethod()
+        Candidates(pl.Series([post.text for post in posts if post.training and not post.seeded]), method).learn(known)
+        return method.logits(method.describe([post.text for post in posts if not post.training], silent)).tolist()
+
+    return train_and_score
+
+
+def tagger() -> Callable:
+    import polars as pl
+
+    from groundswell.jobs.ideas.extractors import Extractor
+
+    return lambda papers: Extractor().extract(pl.DataFrame(papers)).phrases().to_dicts()
+
+
+def communities(papers: object, phrases: object) -> Callable:
+    from groundswell.jobs.ideas.analysis import analyse
+    from groundswell.jobs.ideas.communities import from_topics
+
+    def trace(_: list) -> list:
+        analyse(papers, phrases, from_topics(papers, phrases, None, 3), 0.5)
+        return []
+
+    return trace
+
+
+def hashtags() -> Callable:
+    from groundswell.text.hashtags import splitter
+
+    return lambda tags: list(map(splitter().split(tags).get, tags))
