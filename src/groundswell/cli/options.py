@@ -95,7 +95,7 @@ _READING = {
 _READING_ANYTHING = [
     _column("id", "the id"),
     _reading("date_order", "How to read a date such as 03/04/2021.", Literal["dmy", "mdy", "ymd"] | None),
-    _reading("encoding", "The encoding of text that is not UTF-8, such as cp1252.", metavar="NAME"),
+    _reading("encoding", "The encoding of all the files, if not UTF-8, such as cp1252.", metavar="NAME"),
     _reading("sheet", "The sheet of a workbook to read.", metavar="NAME"),
 ]
 

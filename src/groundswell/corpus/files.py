@@ -30,6 +30,7 @@ BLOCK_BYTES = 4 * limits.MIB
 _LEAST_OPENING = 2**14
 _PACKED_SUFFIXES = (".gz", ".xz", ".zst", ".zstd", ".bz2")
 _ZSTD_WINDOW_BITS = 31  # Reddit dumps need 2 GiB.
+_AS_UTF8 = 'as UTF-8 ("CSV UTF-8" in Excel)'
 
 Members = dict[str, Callable[[], "File"]]
 """The files of a folder or archive by relative name, each read on request."""
@@ -53,10 +54,13 @@ class File:
     def utf8(self, encoding: str | None) -> bytes:
         return joined(self.name, self.lines(encoding))
 
-    def lines(self, encoding: str | None) -> Iterator[bytes]:
-        """The text in blocks of whole lines, as UTF-8 with plain line ends. A byte-order mark overrules `encoding`."""
+    def lines(self, encoding: str | None, declared: str | None = None) -> Iterator[bytes]:
+        """The text in blocks of whole lines, as UTF-8 with plain line ends.
+
+        A byte-order mark overrules what the file has `declared`, and that overrules the user's `encoding`.
+        """
         ending, size, pending = b"", 0, list[bytes]()
-        for block in self._decoded(encoding):
+        for block in self._decoded(encoding, declared):
             # A return at the very end may be half of a Windows line end.
             ending = ending or (b"\n" if b"\n" in block else b"\r" if b"\r" in block[:-1] else b"")
             if end := ending and block.rfind(ending) + 1:
@@ -67,9 +71,10 @@ class File:
         if size:
             yield _plain_ends(b"".join(pending), ending or b"\r")
 
-    def _decoded(self, encoding: str | None) -> Iterator[bytes]:
+    def _decoded(self, given: str | None, declared: str | None) -> Iterator[bytes]:
         marked = json.detect_encoding(self.data)
-        encoding = encoding if encoding and marked == "utf-8" else marked
+        own = declared if marked == "utf-8" else marked
+        encoding = own or given or "utf-8"
         block, above = b"", 0
         try:
             b"a".decode(encoding, "ignore")  # Refuses a codec that is not for text, such as zlib.
@@ -80,12 +85,20 @@ class File:
                 above += block.count(b"\n")
             yield decoder.decode(block := b"", final=True).encode()
         except LookupError as error:
-            raise GroundswellError(f'"{encoding}" is not an encoding. Try --encoding cp1252 or utf-16.') from error
+            advice = f"Save {self.name} {_AS_UTF8}." if own else "Try --encoding cp1252 or utf-16."
+            raise GroundswellError(f'"{encoding}" is not an encoding. {advice}') from error
         except UnicodeError as error:
             line = above + block.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise GroundswellError(
-                f"{self.name}: line {line} is not {encoding} text. Name the encoding, as in --encoding cp1252."
-            ) from error
+            problem = f"{self.name}: line {line} is not {encoding.removesuffix('-sig')} text"
+            raise GroundswellError(f"{problem}. {_way_to_decode(own, given)}") from error
+
+
+def _way_to_decode(own: str | None, given: str | None) -> str:
+    if own:
+        return f"The file itself claims that encoding, so save it again {_AS_UTF8}."
+    if given:
+        return f"--encoding applies to every file of a run, so leave it out and save each file {_AS_UTF8}."
+    return f"Save it {_AS_UTF8} or, if every file of the run has its encoding, name that, as in --encoding cp1252."
 
 
 def _plain_ends(lines: bytes, ending: bytes) -> bytes:

@@ -84,7 +84,7 @@ class Reader:
         elif file.data.startswith(_OTHER_BINARY) or file.data[257:263] in (b"ustar\0", b"ustar "):
             raise GroundswellError(f"{file.name}: not a format that can be read. Unpack it, or export it as CSV.")
         else:
-            lines = file.lines(xml_files.declared_encoding(file.data) or self.options.encoding)
+            lines = file.lines(self.options.encoding, xml_files.declared_encoding(file.data))
             yield from self._text(file.name, _opening(file.name, lines), lines, beside)
 
     def _text(self, name: str, opening: bytes, rest: Iterator[bytes], beside: Members) -> Pieces:

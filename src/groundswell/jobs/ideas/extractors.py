@@ -6,7 +6,7 @@ from typing import Literal
 
 import polars as pl
 
-from groundswell.corpus import Source
+from groundswell.corpus import ReadOptions, Source
 from groundswell.errors import GroundswellError
 from groundswell.jobs.ideas import spreading
 from groundswell.jobs.ideas.noun_phrases import noun_phrase_spans
@@ -40,6 +40,7 @@ class Extractor:
     patterns: Source | None = None
     rounds: int | None = None
     as_published: bool = False
+    read: ReadOptions | None = None
 
     def __post_init__(self) -> None:
         if self.name not in ("tagger", "patterns", "noun-phrases"):
@@ -58,7 +59,7 @@ class Extractor:
         if self.name == "tagger":
             spans = spreading.spans(work, papers, load_tagger(self.model))
             return Extraction(papers, spans, STOCK_PHRASES)
-        seeds = read_patterns(self.patterns)
+        seeds = read_patterns(self.patterns, self.read)
         forest = Forest(spreading.tokens(work, papers), papers)
         if self.name == "noun-phrases":
             return Extraction(papers, noun_phrase_spans(forest))

@@ -51,13 +51,15 @@ def ideas(
     options = {
         name: value for name, value in locals().items() if name not in ("source", "cluster", "parts", "progress")
     }
-    finder = Extractor(extractor, model, patterns, rounds, as_published)
+    finder = Extractor(extractor, model, patterns, rounds, as_published, read)
     with working(cluster, parts, progress) as work:
         corpus = read_papers(source, read, work)
         _check(corpus.read, communities, community_column, uncited_weight, lda_seeds)
         column = None if community_column is None else corpus.column(community_column)
-        new_names = _mapping(names, {"community": ["id"], "name": ["label"]})
-        merges = _mapping(synonyms, {"phrase": ["synonym", "label", "from"], "canonical": ["name", "replace by", "to"]})
+        new_names = _mapping(names, {"community": ["id"], "name": ["label"]}, read)
+        merges = _mapping(
+            synonyms, {"phrase": ["synonym", "label", "from"], "canonical": ["name", "replace by", "to"]}, read
+        )
         stopped = stop_phrases if isinstance(stop_phrases, list) else _lines(Path(stop_phrases))
 
         papers = research_text(corpus.frame)
@@ -86,10 +88,12 @@ def _check(papers: int, communities: int | None, column: str | None, uncited_wei
         raise GroundswellError(f"--lda-seeds must be from 1 to {MOST_SEEDS}.")
 
 
-def _mapping(source: Source | Mapping[str, str] | None, columns: dict[str, list[str]]) -> dict[str, str]:
+def _mapping(
+    source: Source | Mapping[str, str] | None, columns: dict[str, list[str]], read: ReadOptions | None
+) -> dict[str, str]:
     if source is None or isinstance(source, Mapping):
         return {str(key): value for key, value in (source or {}).items()}
-    table: pl.DataFrame = read_table(source, columns)
+    table: pl.DataFrame = read_table(source, columns, options=read)
     return dict(table.drop_nulls().iter_rows())
 
 

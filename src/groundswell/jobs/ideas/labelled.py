@@ -39,7 +39,7 @@ def evaluate_ideas(
 
     Labels are in the papers' `spans` column, or in `phrases`. Patterns also learn from the `background` papers.
     """
-    finder = Extractor(extractor, model, patterns, rounds, as_published)
+    finder = Extractor(extractor, model, patterns, rounds, as_published, read)
     _, papers, gold = _labelled(source, phrases, read)
     size = papers.height
     if background is not None and extractor != "tagger":
@@ -87,7 +87,7 @@ def _labelled(
 ) -> tuple[Corpus, pl.DataFrame, pl.DataFrame]:
     """The corpus, the texts of those papers that have a label, and their phrases."""
     corpus = read_papers(source, read)
-    spans = span_frame(_from_column(corpus) if phrases is None else _from_table(corpus.frame, phrases))
+    spans = span_frame(_from_column(corpus) if phrases is None else _from_table(corpus.frame, phrases, read))
     if spans.is_empty():
         raise GroundswellError("The papers have no labels. Give --phrases a table of id, aspect and phrase.")
     # An unlabelled paper is unknown, not one without phrases.
@@ -113,10 +113,11 @@ def _from_column(corpus: Corpus) -> Iterator[Located]:
             ) from error
 
 
-def _from_table(papers: pl.DataFrame, phrases: Source) -> Iterator[Located]:
+def _from_table(papers: pl.DataFrame, phrases: Source, read: ReadOptions | None) -> Iterator[Located]:
     """Every occurrence of a listed phrase in its paper is marked."""
     rows = {identifier: row for row, identifier in enumerate(papers["id"])}
-    for identifier, aspect, phrase in read_table(phrases, {"id": [], "aspect": ["label"], "phrase": []}).iter_rows():
+    table = read_table(phrases, {"id": [], "aspect": ["label"], "phrase": []}, options=read)
+    for identifier, aspect, phrase in table.iter_rows():
         if identifier not in rows:
             raise GroundswellError(f'No paper has the id "{identifier}". Correct it in the table of phrases.')
         row = rows[identifier]

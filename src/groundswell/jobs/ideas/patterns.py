@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from groundswell.corpus import Source, read_table
+from groundswell.corpus import ReadOptions, Source, read_table
 from groundswell.errors import GroundswellError
 from groundswell.jobs.ideas.phrasing import Words
 from groundswell.jobs.ideas.spans import ASPECTS, aspect_names, with_phrases
@@ -41,9 +41,9 @@ PUBLISHED = Rules(4, 2, rounds=50, published=True)
 IMPROVED = Rules(1, 1, rounds=20, published=False)
 
 
-def read_patterns(source: Source | None = None) -> pl.DataFrame:
+def read_patterns(source: Source | None = None, read: ReadOptions | None = None) -> pl.DataFrame:
     columns = {"aspect": ["aspect", "category"], "trigger": ["trigger", "word"], "dependency": ["dependency", "dep"]}
-    seeds = read_table(SEED_FILE if source is None else source, columns).select(*columns)
+    seeds = read_table(SEED_FILE, columns) if source is None else read_table(source, columns, options=read)
     if seeds.is_empty() or seeds.null_count().sum_horizontal().item():
         raise GroundswellError("Each pattern needs an aspect, a trigger and a dependency, as in: technique,use,dobj.")
     seeds = seeds.select(pl.all().str.strip_chars().str.to_lowercase())
