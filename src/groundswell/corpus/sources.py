@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -12,7 +13,7 @@ import polars as pl
 
 from groundswell.corpus.files import standard_input
 from groundswell.corpus.formats import Input, Pieces, Reader
-from groundswell.corpus.names import key
+from groundswell.corpus.names import key, quoted
 from groundswell.corpus.options import ReadOptions
 from groundswell.corpus.sheet import Sheet
 from groundswell.errors import GroundswellError
@@ -35,7 +36,7 @@ def inputs_of(source: Source, options: ReadOptions, expected: Collection[str]) -
 
 def _inputs(source: Any, reader: Reader) -> Iterator[Input]:
     if isinstance(source, str | os.PathLike):
-        if not (name := os.fspath(source)) or len(name) > 4096 or re.search(r"[\x00-\x1f]", name):
+        if not _may_be_path(name := os.fspath(source)):
             raise GroundswellError("A single string must be the name of a file. Pass texts as a list of strings.")
         if name == "-":
             yield Input(partial(reader.named, standard_input, {}))
@@ -54,10 +55,30 @@ def _inputs(source: Any, reader: Reader) -> Iterator[Input]:
         if items and all(isinstance(item, os.PathLike) for item in items):
             for path in items:
                 yield from _inputs(path, reader)
+        elif items and not hasattr(source, "iloc") and all(map(_names_a_file, items)):
+            raise GroundswellError(
+                f"Every string here names a file or folder ({quoted(items, 3)}), but a list of strings is texts. "
+                'To read the files, pass [Path(name) for name in names]; for texts, pl.DataFrame({"text": texts}).'
+            )
         else:
             yield _held("list", _texts(items).to_frame())
     else:
         raise GroundswellError(f"Cannot read a {type(source).__name__}. Pass paths, a frame or a list of strings.")
+
+
+def _may_be_path(name: str) -> bool:
+    return 0 < len(name) <= 4096 and not re.search(r"[\x00-\x1f]", name)
+
+
+def _names_a_file(item: object) -> bool:
+    """A folder counts only if it is spelled as a path, since "." or "data" is as likely a post."""
+    # On Windows, looking up a name that starts with two slashes would call another machine.
+    if not isinstance(item, str) or not _may_be_path(item) or re.match(r"[/\\]{2}", item):
+        return False
+    with suppress(OSError, RuntimeError, ValueError):
+        path = Path(item).expanduser()
+        return path.is_file() or (path.is_dir() and bool(re.search(r"\w[/\\]|[/\\]\w", item)))
+    return False
 
 
 def input_of(sheet: Sheet) -> Input:
