@@ -2,10 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeVar
+
+Options = TypeVar("Options")
 
 
 class GroundswellError(Exception):
     """Something the user can put right. The message says what is wrong and what to do."""
+
+
+def options_or_default(name: str, given: Options | None, kind: type[Options]) -> Options:
+    """For the argument `name`, which takes an object of options, and is often given a dictionary."""
+    if given is None:
+        return kind()
+    if not isinstance(given, kind):
+        raise GroundswellError(
+            f"{name} must be {kind.__name__}, not {type(given).__name__}. Pass {name}=groundswell.{kind.__name__}(...)."
+        )
+    return given
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from groundswell.corpus.post_fields import Outliner
 from groundswell.corpus.posts import Posts, batched
 from groundswell.corpus.roles import kind_of
 from groundswell.corpus.sources import Source, inputs_of
+from groundswell.errors import options_or_default
 from groundswell.work import Work
 
 _SAMPLES = 3
@@ -22,7 +23,7 @@ _SAMPLE_CHARACTERS = 200
 
 def inspect(source: Source, *, read: ReadOptions | None = None) -> dict[str, Any]:
     """The kind and format, which field was taken for what, the counts read and skipped, and the first records."""
-    options, work = read or ReadOptions(), Work()
+    options, work = options_or_default("read", read, ReadOptions), Work()
     inputs = inputs_of(source, options, list(chain(*POSTS.values(), *PAPERS.values())))
     sheets = stored_sheets(inputs, options, work, Outliner(options))
     corpus: Account

@@ -16,7 +16,7 @@ from groundswell.corpus.pieces import read_sheets
 from groundswell.corpus.sheet import CATALOGUE_ID, SKIP, Sheet
 from groundswell.corpus.sources import Source
 from groundswell.corpus.values import concatenated
-from groundswell.errors import GroundswellError
+from groundswell.errors import GroundswellError, options_or_default
 from groundswell.work import Work
 
 _TEXTS = ("title", "abstract", "full_text")
@@ -26,7 +26,7 @@ def read_papers(source: Source, options: ReadOptions | None = None, work: Work |
     """Columns: id, title, abstract, full_text, year, venue, doi, first_author, volume, page, references, then the
     user's own. Raises if no paper can be used.
     """
-    options = options or ReadOptions()
+    options = options_or_default("read", options, ReadOptions)
     return papers_from(read_sheets(source, options, list(chain(*PAPERS.values())), work), options).usable()
 
 

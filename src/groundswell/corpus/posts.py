@@ -19,6 +19,7 @@ from groundswell.corpus.repeats import PLACE
 from groundswell.corpus.sheet import SKIP, Sheet
 from groundswell.corpus.sources import Source, input_of, inputs_of
 from groundswell.corpus.values import concatenated, continued
+from groundswell.errors import options_or_default
 from groundswell.work import KEY, Desk, Share, Stored, Work
 
 _BATCHES_FOR_A_CLUSTER = 256
@@ -80,7 +81,7 @@ def stream_posts(
     source: Source, options: ReadOptions | None, work: Work, *, distinct_by: str | None = None, scoring: Pace = "quick"
 ) -> Posts:
     """Raises if no post can be used. Rows that differ in the column `distinct_by` are not duplicates of each other."""
-    options = options or ReadOptions()
+    options = options_or_default("read", options, ReadOptions)
     inputs = inputs_of(source, options, list(chain(*POSTS.values())))
     sheets = stored_sheets(inputs, options, work, Outliner(options, must_be_posts=True))
     return batched(sheets, options, work, distinct_by, scoring).usable()

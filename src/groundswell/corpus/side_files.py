@@ -14,7 +14,7 @@ from groundswell.corpus.options import ReadOptions
 from groundswell.corpus.pieces import read_sheets
 from groundswell.corpus.sheet import Sheet
 from groundswell.corpus.sources import Source
-from groundswell.errors import GroundswellError
+from groundswell.errors import GroundswellError, options_or_default
 
 
 def read_table(
@@ -30,7 +30,7 @@ def read_table(
     Values are trimmed strings, null where blank; `dates` become UTC times, and `text` keeps its padding. An optional
     column that is absent is all null. Every row matters here, so a damaged line or a bad date is an error.
     """
-    options = replace(options or ReadOptions(), sheet=None)
+    options = replace(options_or_default("read", options, ReadOptions), sheet=None)
     names = {column: [column, *usual] for column, usual in columns.items()}
     sheets = read_sheets(source, options, list(chain(*names.values())))
     return pl.concat([_wanted(sheet, names, optional, dates, options) for sheet in sheets])

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from groundswell import corpus
-from groundswell.errors import GroundswellError
+from groundswell.errors import GroundswellError, options_or_default
 from groundswell.jobs.events.methods.encoder import EncoderMethod
 from groundswell.jobs.events.model import EventModel
 from groundswell.jobs.events.watchlist import read_watchlist
@@ -54,7 +54,8 @@ def watch(
     through = None if proxy is None else Address.checked(proxy, "the proxy", "http")
     saved = EventModel(EncoderMethod(), (), 0.5) if model is None else EventModel.load(Path(model).expanduser())
     keywords = ([keywords] if isinstance(keywords, str) else list(keywords)) or saved.keywords
-    setting = Setting(read or corpus.ReadOptions(), keywords, once, every, through, notify, Counts())
+    read = options_or_default("read", read, corpus.ReadOptions)
+    setting = Setting(read, keywords, once, every, through, notify, Counts())
     open_sources(sources, setting)  # So that a wrong one is refused now, and not at the first iteration.
     feelings = load_model(sentiment_model)
     names = read_watchlist(watchlist, corpus.ReadOptions(encoding=setting.read.encoding))

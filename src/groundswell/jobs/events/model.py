@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from groundswell.errors import GroundswellError
+from groundswell.errors import GroundswellError, options_or_default
 from groundswell.jobs.events.methods.base import Method
 from groundswell.jobs.events.methods.encoder import EncoderMethod
 from groundswell.jobs.events.methods.lstm import LstmMethod, LstmOptions
@@ -22,7 +22,7 @@ def new_method(name: str, keywords: Sequence[str], lstm: LstmOptions | None) -> 
     if name not in METHODS:
         raise GroundswellError(f'There is no method "{name}". Choose {", ".join(METHODS)}.')
     if name == "lstm":
-        return LstmMethod(lstm or LstmOptions())
+        return LstmMethod(options_or_default("lstm", lstm, LstmOptions))
     if lstm is not None:
         raise GroundswellError("The LSTM's options apply only to that method. Add --method lstm.")
     return NgramMethod(keywords) if name == "ngrams" else EncoderMethod()

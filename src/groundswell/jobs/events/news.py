@@ -6,7 +6,7 @@ import polars as pl
 from scipy.special import expit
 
 from groundswell.corpus import ReadOptions, Source, read_posts
-from groundswell.errors import GroundswellError
+from groundswell.errors import GroundswellError, options_or_default
 from groundswell.jobs.events.names import name_key, name_words
 from groundswell.jobs.events.reader import ATTACKER, TAGS, VICTIM, Reader, names_in
 from groundswell.jobs.events.seeds import SCHEMA
@@ -25,7 +25,7 @@ _HEADLINE_WEIGHT = 0.5
 
 def read_news(source: Source, read: ReadOptions | None) -> pl.DataFrame:
     """`id`, `date` and `text`, with the headline as the first sentence."""
-    read = read or ReadOptions()
+    read = options_or_default("read", read, ReadOptions)
     articles = read_posts(source, ReadOptions(encoding=read.encoding, date_order=read.date_order))
     if not articles.frame["date"].count():
         raise GroundswellError(f"{articles.inputs[0]['name']}: the articles have no dates. Add a column called date.")

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from groundswell.corpus import ReadOptions, Source
-from groundswell.errors import GroundswellError
+from groundswell.errors import GroundswellError, options_or_default
 from groundswell.jobs.sentiment.labelled import LabelOptions, numbered, read_labelled
 from groundswell.jobs.sentiment.measures import calibration_error, confusion, f1_pn, macro_recall
 from groundswell.jobs.sentiment.models import LABELS, SentimentModel, load_model
@@ -52,7 +52,7 @@ def evaluate_sentiment(
     That scale is used if `classes` is 2, or if it is not given and either the file or the model has no neutral.
     """
     scorer = load_model(model)
-    posts, corpus = read_labelled(source, labels or LabelOptions(), read)
+    posts, corpus = read_labelled(source, options_or_default("labels", labels, LabelOptions), read)
     return evaluate(scorer, posts, scale(posts, classes, scorer), corpus.skipped, progress)
 
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from groundswell.corpus import ReadOptions, Source, read_posts
 from groundswell.corpus.output_folder import check_folder, is_output, publish
-from groundswell.errors import GroundswellError, needs_extra
+from groundswell.errors import GroundswellError, needs_extra, options_or_default
 from groundswell.jobs.sentiment.evaluation import Evaluation, evaluate, scale
 from groundswell.jobs.sentiment.labelled import LabelOptions, numbered, read_labelled
 from groundswell.jobs.sentiment.measures import MEASURES, Measure
@@ -69,7 +69,8 @@ def train_sentiment(
     With `unlabelled` or `distant` posts, the paper's GRU is trained from nothing. Otherwise `model` is fine-tuned.
     A fifth of the labelled posts choose the epoch, unless `development` is given.
     """
-    folder, labels = Path(folder).expanduser(), labels or LabelOptions()
+    folder, labels = Path(folder).expanduser(), options_or_default("labels", labels, LabelOptions)
+    network = options_or_default("gru", gru, GruOptions)
     from_nothing = unlabelled is not None or distant is not None
     _check(folder, from_nothing, model, gru, epochs, measure)
     base = None if from_nothing else load_model(model or "accurate")
@@ -91,7 +92,7 @@ def train_sentiment(
     if base:
         made = fine_tuning.fine_tune(base, examples, fitting)
     else:
-        made = paper.train(pool, examples, gru or GruOptions(), fitting, checkpoints)
+        made = paper.train(pool, examples, network, fitting, checkpoints)
 
     figures = made.settings["epochs"]["figures"]
     options = {"model": model, "labels": labels, "classes": names, "schedule": schedule, "measure": measure, "gru": gru}
