@@ -50,7 +50,12 @@ POSTS = _names(
     date="date created_at datetime timestamp timestamp_utc created_utc created date_time posted_at published_at "
     "published pub_date publish_date posted tweet_created tweet_date post_date review_date date_posted date_created "
     "posted_time date_published created_date created_time create_time created_on time_created sent_at "
-    "unix_review_time at ts time day",
+    "unix_review_time at ts time day "
+    # Surveys, then helpdesks.
+    "submitted_at submitted submitted_on date_submitted submit_date submit_date_utc submission_date submission_time "
+    "response_date recorded_date completion_time completed_at "
+    "create_date creation_date opened_at opened date_opened date_time_opened sys_created_on requested_at "
+    "received_at date_received end_date start_date start_time",
     author="author username screen_name user_screen_name user_handle handle author_username user author_name from",
     url="url permalink tweet_url post_url status_url link",
     is_repost="is_repost is_retweet retweeted_id retweet_id retweeted_status_id referenced_tweets.retweeted.id "

@@ -1,7 +1,8 @@
 """The fields of a post, from the columns of a sheet."""
 
+import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import polars as pl
@@ -23,6 +24,7 @@ _FEW_ROWS = 20
 _PRIVATE = ["private", "direct"]
 _ALTERNATIVE_TEXTS = [*POSTS["text"][: POSTS["text"].index("text") + 1], "body", "selftext"]
 _REDDIT_MARKS = ["selftext", "subreddit", "num_comments", "comms_num"]
+_SPELLED_DATE = r"^\w[\w ,]{0,20}[-/., ]+\w+[-/., ]+\d\d.{0,40}$"  # Three parts, as a number alone may be anything.
 _FALSE = ["false", "no", "n", "f", "0", "0.0", "na", "nan", "none", "null"]
 
 
@@ -107,6 +109,27 @@ def post_part(sheet: Sheet, options: ReadOptions) -> Part:
         },
     )
     return Part(sheet, frame, {role: taken[role] for role in POSTS if role in taken}, tried_for_dates=tried)
+
+
+def with_date_hint(part: Part) -> Part:
+    """Where no column was taken for the date, a note names the first whose first value is one."""
+    if "date" in part.taken:
+        return part
+    table = part.sheet.table
+    names = [name for name in table.columns if name not in part.taken.values()]
+    firsts = pl.Series([next(iter(roles.text_of(part.sheet, it).drop_nulls()), None) for it in names], dtype=pl.String)
+    firsts = firsts.set(~firsts.str.contains(_SPELLED_DATE).fill_null(False), None)
+    if not firsts.count():
+        return part
+    day_first, month_first = (parse_dates(firsts, part.sheet.name, order) for order in ("dmy", "mdy"))
+    # A spreadsheet puts a bare time of day in 1899 or 1904.
+    for place in _first(day_first.fill_null(month_first).dt.year() > 1904):
+        note = (
+            f'no date column was found, but "{names[place]}" holds dates such as "{firsts[place]}". '
+            f"To use them, add --date-column {shlex.quote(names[place])}."
+        )
+        return replace(part, notes=[*part.notes, note])
+    return part
 
 
 def _text(sheet: Sheet, column: str | None, options: ReadOptions) -> pl.Series:

@@ -14,7 +14,7 @@ from groundswell.corpus.corpus import Account, Corpus, Part, arranged, describe,
 from groundswell.corpus.names import POSTS, find
 from groundswell.corpus.options import ReadOptions
 from groundswell.corpus.pieces import StoredSheet, in_batches, stored_sheets
-from groundswell.corpus.post_fields import NO_DATE, Outliner, post_part
+from groundswell.corpus.post_fields import NO_DATE, Outliner, post_part, with_date_hint
 from groundswell.corpus.repeats import PLACE
 from groundswell.corpus.sheet import SKIP, Sheet
 from groundswell.corpus.sources import Source, input_of, inputs_of
@@ -227,4 +227,4 @@ def _with_date_notes(sheets: Sequence[StoredSheet], outlines: list[Part], made: 
         share, column = f"{counts[number]:,} of {sheets[number].records:,} posts", parts[number].tried_for_dates
         note = f'{share} have no date, as "{column}" holds values such as "{example}".'
         parts[number] = replace(parts[number], notes=[note])
-    return parts
+    return list(map(with_date_hint, parts))
