@@ -19,6 +19,12 @@ def test_inspect_reads_standard_input():
     assert (seen["columns"], seen["skipped"]) == ({"id": "ID", "text": "Tweet"}, {"duplicate": 1, "empty": 1})
 
 
+def test_inspect_previews_the_columns_when_none_is_the_text():
+    done = CliRunner().invoke(app, ["inspect", "-"], input="id,Why?,Region\n1,,\n2,Too slow,\n")
+    assert done.stderr.splitlines() == ['  "id": "1"', '  "Why?": "Too slow"', '  "Region": empty']
+    assert "--text-column 'Why?'" in str(done.exception)
+
+
 def test_a_post_cannot_steer_the_terminal(write):
     shown = CliRunner().invoke(app, ["inspect", str(write("a.txt", "\x1b]0;title\x07 hello"))], color=True).stdout
     assert "hello" in shown

@@ -35,7 +35,12 @@ def inspect(
     Example: groundswell inspect posts.csv
     """
     for file in files:
-        seen = groundswell.inspect(file, read=read)
+        try:
+            seen = groundswell.inspect(file, read=read)
+        except groundswell.GroundswellError as error:
+            for preview in getattr(error, "__notes__", ()):
+                say(preview, aside=True)
+            raise
         for line in [json.dumps({"file": str(file), **seen})] if as_json else _described(file, seen):
             say(line)
 

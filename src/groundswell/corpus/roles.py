@@ -11,6 +11,8 @@ from groundswell.corpus.sheet import CATALOGUE_ID, SKIP, Kind, Sheet
 from groundswell.corpus.values import as_text, trimmed
 from groundswell.errors import GroundswellError
 
+_PREVIEWED = 100
+
 
 def kind_of(sheet: Sheet, options: ReadOptions) -> Kind:
     named, columns = options.named_columns(), sheet.table.columns
@@ -68,15 +70,23 @@ def skip_reasons(sheet: Sheet) -> pl.Series:
 
 
 def listed(sheet: Sheet) -> str:
-    return quoted([column for column in sheet.table.columns if column not in (SKIP, CATALOGUE_ID)])
+    return quoted(_shown(sheet))
 
 
 def missing(sheet: Sheet, role: str) -> GroundswellError:
-    """Suggests the column with the most words."""
+    """Suggests the column with the most words. The error's notes give a value from each column."""
     words = {it.name: as_text(it.head(200)).str.count_matches(r"\p{L}\b").sum() for it in sheet.table}
     wordiest = max(words, key=words.__getitem__) if any(words.values()) else "NAME"
     option = f"--{role}-column {shlex.quote(wordiest[:40])}"
-    return GroundswellError(f"{sheet.name}: no {role} column among {listed(sheet)}. Name it with {option}.")
+    error = GroundswellError(f"{sheet.name}: no {role} column among {listed(sheet)}. Name it with {option}.")
+    for column in _shown(sheet)[:_PREVIEWED]:
+        values = trimmed(sheet.table[column].head(200)).drop_nulls()
+        error.add_note(f"  {quoted([column])}: {quoted(values.head(1).to_list()) or 'empty'}")
+    return error
+
+
+def _shown(sheet: Sheet) -> list[str]:
+    return [column for column in sheet.table.columns if column not in (SKIP, CATALOGUE_ID)]
 
 
 def _is_blank(values: pl.Series) -> bool:
