@@ -100,6 +100,7 @@ def test_answers_overrule_and_teach_and_are_not_asked_again(stream, result, tmp_
     ("options", "message"),
     [
         ({"keywords": "flood"}, "None of the 80 posts"),
+        ({"keywords": "flood, dam burst"}, "for each: --keyword flood --keyword 'dam burst'"),
         ({"keywords": [" "]}, "keyword is empty"),
         ({"method": "lstm"}, "Give it --seeds"),
         ({"method": "svm"}, "no method"),

@@ -136,3 +136,11 @@ def test_an_unusable_model_folder_says_why(tmp_path, harm, message):
     harm(tmp_path)
     with pytest.raises(GroundswellError, match=message):
         ModelFolder.load(tmp_path, "test")
+
+
+@pytest.mark.parametrize("named", ["out", "out/model/model.json"])
+def test_a_near_miss_names_the_model_folder(tmp_path, named):
+    ModelFolder("test", {}, {}).save(tmp_path / "out" / "model")
+    with pytest.raises(GroundswellError) as caught:
+        ModelFolder.load(tmp_path / named, "test")
+    assert str(caught.value).endswith(f"Name {tmp_path / 'out' / 'model'} instead.")

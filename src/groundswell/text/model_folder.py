@@ -33,7 +33,7 @@ class ModelFolder:
     def load(cls, folder: Path, *kinds: str) -> "ModelFolder":
         """Read a folder that must hold a model of one of `kinds`."""
         if not (folder / MANIFEST).is_file():
-            raise GroundswellError(f"{folder}: no model here. Name a folder that holds a {MANIFEST}.")
+            raise GroundswellError(f"{folder}: no model here. Name {_likely_meant(folder)}.")
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             if manifest["format"] > FORMAT_VERSION:
@@ -46,6 +46,13 @@ class ModelFolder:
             return cls(manifest["kind"], dict(manifest["settings"]), files)
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise GroundswellError(f"{folder}: the model is damaged ({error}). Copy or train it again.") from error
+
+
+def _likely_meant(path: Path) -> str:
+    """People name the results that a model lies among, or one of its files."""
+    manifests = [path.parent / MANIFEST] if path.is_file() else sorted(path.glob(f"model*/{MANIFEST}"))
+    near = [str(manifest.parent) for manifest in manifests if manifest.is_file()]
+    return " or ".join(near) + " instead" if near else f"a folder that holds a {MANIFEST}"
 
 
 def _checked(folder: Path, name: str, checksum: str) -> bytes:

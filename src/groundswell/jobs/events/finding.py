@@ -1,5 +1,7 @@
 """Batch by batch: the posts that have a keyword, and those among them that seeds and labels point to."""
 
+import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -44,9 +46,11 @@ def with_keyword(work: Work, posts: Posts, keywords: Sequence[str]) -> list[Foun
     work.depends_on(keywords)
     task = partial(_with_keyword, keywords, posts.own_columns)
     if not (made := [parts for parts in work.map("Finding candidates", task, posts.batches) if parts]):
+        listed = [word.strip() for keyword in keywords for word in re.split("[,;|]", keyword) if word.strip()]
+        apart = "Repeat the option for each: " + " ".join(f"--keyword {shlex.quote(word)}" for word in listed)
         raise GroundswellError(
             f"None of the {posts.read:,} posts has a word that starts with {' or '.join(keywords)}. "
-            "Try another --keyword, or leave it out."
+            + (f"{apart}." if len(listed) > len(keywords) else "Try another --keyword, or leave it out.")
         )
     work.discard(batch.stored for batch in posts.batches)
     return list(_runs(made))
