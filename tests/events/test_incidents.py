@@ -81,3 +81,12 @@ def test_the_same_headline_about_another_victim_is_another_incident():
     headline = "{} confirms that a ransomware attack has shut its branches and call centres across the country"
     result = run(*((hours, headline.format(name)) for hours, name in enumerate(["Norbank", "Quillmail", "Orbitel"])))
     assert sorted(result.incidents["entity"]) == ["Norbank", "Orbitel", "Quillmail"]
+
+
+def test_outages_weeks_apart_are_separate():
+    result = run(
+        (0, "High winds bring power outages to Norville, 30,000 without power"),
+        (3, "Power outage across Norville after high winds"),
+        (24 * 30, "High winds bring power outages to Norville, 12,000 without power"),
+    )
+    assert result.mentions["incident"].to_list() == [1, 1, 2]

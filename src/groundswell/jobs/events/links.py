@@ -28,7 +28,10 @@ _GAP_SCALES = (3, 24, 24 * 7, 24 * 45, 24 * 365)
 _UNDATED_GAP = 48.0
 _NEIGHBOURS = 15
 _PAIRS_AT_A_TIME = 10_000
-_LONGEST_SILENCE = 24 * 60
+_LONGEST_SILENCE, _LONGEST_SILENCE_IF_BRIEF = 24 * 60, 24 * 7
+_BRIEF = (
+    r"(?i)\b(?:outage|blackout|power (?:is )?(?:out|cut|fail)|without power|(?:is|are|was|went) down|storm|tornado)"
+)
 _CUES = {
     "repeat": r"\b(?:again|another|second|third|new)\b",
     "live": r"\b(?:is|are|goes|currently) (?:down|offline|under|being|having|experiencing)\b"
@@ -117,9 +120,10 @@ def pair_features(posts: pl.DataFrame, live_from: int | None = None) -> tuple[pl
     ]
     # Like wording is not enough: the same headline about another victim is another incident.
     same_subject = same_key | (np.max([like_name, names_theirs, theirs_names], axis=0) >= 0.45)
-    # After a long silence, a post is about a new incident unless it plainly looks back.
+    # After a long silence, a post is about a new incident unless it plainly looks back. Outages pass sooner.
     looks_back = (cues["aftermath"] | (cues["analysis"] & ~cues["live"] & ~cues["repeat"])).to_numpy()
-    possible = (gap <= _LONGEST_SILENCE) | looks_back[later]
+    silence = np.where(posts["wording"].str.contains(_BRIEF), _LONGEST_SILENCE_IF_BRIEF, _LONGEST_SILENCE)
+    possible = (gap <= silence[later]) | looks_back[later]
     features = np.stack(columns, axis=1, dtype=np.float32)
     return pairs.with_columns(same_subject=same_subject).filter(possible), features[possible]
 
