@@ -203,3 +203,15 @@ def test_the_measure_averages_over_papers():
     precision, recall = (1 / 2 + 1) / 2, (1 + 1 / 4 + 0) / 3
     assert scores.row(0)[1:] == pytest.approx((precision, recall, 2 * precision * recall / (precision + recall)))
     assert scores.row(1) == ("technique", 0, 0, 0)
+
+
+def test_an_idea_that_hardly_anyone_spells_out_keeps_its_abbreviation():
+    defined = "We use [Quick Representations from Trees] (QRT) here."
+    assert set(canonical(defined, *["We tune [QRT] again."] * 12)) == {"QRT"}
+    assert set(canonical(*[defined] * 6, *["We tune [QRT] again."] * 6)) == {"Quick Representations from Trees"}
+
+
+def test_a_studys_design_is_one_idea():
+    texts = ["It was [placebo-controlled].", "A [placebo-controlled trial].", "A [placebo-controlled study]."]
+    assert len(set(canonical(*texts))) == 1
+    assert len(set(canonical("A [case study].", "We mark [case]."))) == 2

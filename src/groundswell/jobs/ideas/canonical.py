@@ -16,6 +16,8 @@ _NEXT_WORD = re.compile(r"\s([^\W\d_][\w-]*)")
 _WORDS_TO_COMPLETE = 3
 _ABSTRACTS_AT_A_TIME = 10_000
 _TRAILING = GENERIC_HEADS - {"based", "style"}
+_KINDS_OF_STUDY = ("study", "trial")
+_FEWEST_MENTIONS, _MOST_IN_FULL = 10, 0.1
 _ARTICLE = re.compile(r"^(?:an?|the) ", re.IGNORECASE)
 
 
@@ -58,13 +60,15 @@ def with_canonical(
 
     mentions = phrases.select(mention=pl.struct("row", "field", "start", "end").rle_id()).to_series()
     places = phrases.filter(mentions.is_first_distinct()).select("row", field_text(papers), "start", "end").iter_rows()
-    in_full = [abbreviations.spelt_out(_completed(text, start, end), row) for row, text, start, end in places]
+    written = [(_completed(text, start, end), row) for row, text, start, end in places]
+    in_full = [abbreviations.spelt_out(*mention) for mention in written]
     forms: dict[str, Counter[str]] = defaultdict(Counter)
     keys = {}
     for form, count in Counter(in_full).items():
         keys[form] = _key(form, spelling)
         forms[keys[form]][spelling.in_running_text(form)] += count
-    names = {key: renamed.get(key) or _best_name(counts) for key, counts in forms.items()}
+    short = _short_names([form for form, _ in written], in_full, keys, spelling)
+    names = {key: renamed.get(key) or short.get(key) or _best_name(counts) for key, counts in forms.items()}
     stopped_names = {renamed.get(key) or names.get(key, "") for key in stopped}
     canonical = pl.Series("canonical", [names[keys[form]] for form in in_full], pl.String).gather(mentions)
     return phrases.with_columns(canonical).filter(~pl.col("canonical").is_in(sorted(stopped_names)))
@@ -87,6 +91,8 @@ def _completed(text: str, start: int, end: int) -> str:
 def _key(phrase: str, spelling: Spelling) -> str:
     """Spaces are left out, so that "ray casting", "ray-casting" and "raycasting" agree."""
     words = plain_words(phrase)
+    if len(words) > 1 and words[-1] in _KINDS_OF_STUDY and is_adjective(phrase.rsplit(maxsplit=1)[0]):
+        words.pop()
     while len(words) > 1 and words[-1] in GENERIC_HEADS:
         # One common noun needs its head, as "topic model" does. "Viterbi" and "statistical" do not.
         if len(words) == 2 and words[-1] in ("model", "algorithm"):
@@ -95,6 +101,25 @@ def _key(phrase: str, spelling: Spelling) -> str:
                 break
         words.pop()
     return "".join(words)
+
+
+def _short_names(written: list[str], in_full: list[str], keys: dict[str, str], spelling: Spelling) -> dict[str, str]:
+    """By key, for the ideas that hardly anyone spells out, such as BERT. An abbreviation names only one idea."""
+    pairs = Counter(zip(written, in_full, strict=True))
+    mentions: Counter[str] = Counter()
+    spelt_out: Counter[str] = Counter()
+    for (form, full), count in pairs.items():
+        mentions[keys[full]] += count
+        spelt_out[keys[full]] += count * (form == full)
+    taken = set(keys.values())
+    names: dict[str, str] = {}
+    for (form, full), _ in pairs.most_common():
+        key = keys[full]
+        is_short = mentions[key] >= _FEWEST_MENTIONS and spelt_out[key] <= _MOST_IN_FULL * mentions[key]
+        if is_short and key not in names and (own_key := _key(form, spelling)) not in taken:
+            names[key] = spelling.in_running_text(form)
+            taken.add(own_key)
+    return names
 
 
 def _best_name(forms: Counter[str]) -> str:

@@ -35,14 +35,17 @@ class Completion:
         for _ in range(_WORDS_TO_A_HEAD):
             leads = words.are(Kind.MODIFIER) & words.before(heads | leads)
         self._needs_next |= leads
-        self._before_last_noun = words.after(leads) & words.before(heads & ~words.before(content))
+        nouns = words.after(leads) & heads
+        for _ in range(_WORDS_TO_A_HEAD):
+            nouns |= words.after(nouns) & heads
+        self._before_another_noun = nouns & words.before(heads)
 
     def whole(self, chosen: Mask) -> Mask:
         """Two words that are one phrase somewhere in a paper are so throughout it."""
         words = self._words
         tied = self._tied | self._like(self._pairs[chosen & words.before(chosen)])
         # The noun after a dangling modifier may itself be one, as in "interactive reliability diagram".
-        needs_next = tied | self._needs_next | (self._before_last_noun & ~chosen)
+        needs_next = tied | self._needs_next | (self._before_another_noun & ~chosen)
         for _ in range(_MOST_WORDS_ADDED):
             chosen = chosen | words.after(chosen & needs_next) | (words.before(chosen) & tied)
         return chosen

@@ -6,7 +6,7 @@ import polars as pl
 
 from groundswell.jobs.ideas.analysis import Analysis
 
-_NAMED = 3
+_NAMED, _STEADY_RANKS = 3, 3
 
 
 def findings(analysis: Analysis) -> list[str]:
@@ -58,7 +58,9 @@ def _about_influence(analysis: Analysis) -> Iterable[str]:
     if correlations := analysis.facts["rank_correlation_between_seeds"]:
         verdict = "The leader stays first"
         if leader["worst_rank"] > 1:
-            verdict = f"Treat this ranking with care: the leader falls as low as rank {leader['worst_rank']}"
+            verdict = f"The leader falls as low as rank {leader['worst_rank']}"
+        if leader["worst_rank"] > _STEADY_RANKS:
+            verdict = f"Treat this ranking with care: t{verdict[1:]}"
         yield (
             f"{verdict} when the communities are drawn afresh "
             f"({len(correlations) + 1} LDA seeds; lowest rank correlation {min(correlations):.2f})."
