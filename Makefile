@@ -18,7 +18,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 bench: .venv/.dev .venv/.recipes .venv-peers/.ready
-	$(BIN)/python -m benchmarks.speed --data "$(or $(DATA),$(error Name the data folder: make bench DATA=...))" \
+	$(BIN)/python -m benchmarks.speed --data "$(or $(DATA),$(error Name the data folder with DATA=))" \
 		$(if $(ONLY),--only $(ONLY)) $(if $(WORK),--work "$(WORK)")
 
 reference: .venv/.core

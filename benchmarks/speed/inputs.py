@@ -66,9 +66,11 @@ def news(setting: Setting, count: int) -> pl.DataFrame:
 
 
 def stream(setting: Setting, count: int) -> pl.DataFrame:
-    """A post a second: everyday tweets, and among each hundred one on security that has a keyword."""
-    others = tweets(setting).filter(~has_keyword(pl.col("text"), watch_speed.KEYWORDS))["text"].head(count)
-    lines = watch_speed.stream((watch_speed.real_texts(setting.data)[0], others.to_list()))
+    """A post a second: everyday tweets, and among each hundred one that has a keyword."""
+    texts, wanted = tweets(setting).select("text"), has_keyword(pl.col("text"), watch_speed.KEYWORDS)
+    # The posts on security run out just short of a hundredth of a million.
+    with_keyword = [*watch_speed.real_texts(setting.data)[0], *texts.filter(wanted)["text"]]
+    lines = watch_speed.stream((with_keyword, texts.filter(~wanted)["text"].head(count).to_list()))
     return pl.read_ndjson(b"".join(islice(lines, count))).with_columns(
         pl.from_epoch("date").dt.replace_time_zone("UTC")
     )
