@@ -69,7 +69,7 @@ def _sampled(cells: Stored, on: list[str], desk: Desk, scored: Scored) -> Stored
         sure=pl.coalesce(pl.when(pl.col("about") == label).then(label) for label in LABELS),
     )
     given = scored.chosen.given(["id", "text"]) if len(sample) else pl.DataFrame(schema={"id": str, "text": str})
-    wanted = sample.select(pl.when("counts").then(pl.col("row") - scored.chosen.first)).to_series()
+    wanted = sample["row"] - scored.chosen.first
     return sorted_run(desk, sample.hstack(given.select(pl.all().gather(wanted))))
 
 
