@@ -83,6 +83,7 @@ _READING = {
         _column("text", "the text"),
         _column("date", "the date"),
         _column("author", "the author"),
+        _reading("date_zone", "The zone of times written without one, such as Europe/Paris.", metavar="ZONE"),
         _reading("include_private", "Also read private and direct posts.", bool, False),
     ],
     "papers": [

@@ -48,24 +48,31 @@ _DAY = 86_400_000_000
 _SPREADSHEET_1970 = 25_569
 
 
-def parse_dates(values: pl.Series, name: str, order: str | None) -> pl.Series:
-    """UTC times, null where a value is blank or no date. A time without a zone is taken as UTC."""
+def check_zone(zone: str) -> None:
+    try:
+        pl.Series([0], dtype=UTC).dt.convert_time_zone(zone)
+    except pl.exceptions.PolarsError as error:
+        raise GroundswellError(f'"{zone}" is not a time zone. Use a name such as Europe/Paris or UTC.') from error
+
+
+def parse_dates(values: pl.Series, name: str, order: str | None, zone: str = "UTC") -> pl.Series:
+    """UTC times, null where a value is blank or no date. A time that has no zone of its own is read in `zone`."""
     if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
         return values.dt.convert_time_zone("UTC").cast(UTC)
     if values.dtype in (pl.Date, pl.Datetime):
-        return values.cast(pl.Datetime("us")).dt.replace_time_zone("UTC")
+        return _read_in(zone, values.cast(pl.Datetime("us")).dt.replace_time_zone("UTC"))
     text = trimmed(values)
     if (unset := text.str.starts_with("0001-")).any():  # What programs write for no date.
         text = text.set(unset.fill_null(False), None)
-    dates = _from_machine(text)
+    dates = _from_machine(text, zone)
     if dates.null_count() == text.null_count():
         return dates
     left = text.filter(dates.is_null()).drop_nulls().unique(maintain_order=True)
     numeric = left.str.contains(_NUMBER)
     numbers, spelled = left.filter(numeric), left.filter(~numeric)
-    parsed = _from_numbers(numbers)
+    parsed = _from_numbers(numbers, zone)
     if len(spelled):
-        parsed = pl.concat([parsed, _from_spelling(spelled, name, order)])
+        parsed = pl.concat([parsed, _from_spelling(spelled, name, order, zone)])
     return dates.fill_null(text.replace_strict(pl.concat([numbers, spelled]), parsed, default=None, return_dtype=UTC))
 
 
@@ -87,7 +94,20 @@ def telling_dates(values: pl.Series) -> list[int]:
     return first + [row for sign in _SIGNS.values() for row in numbers.filter(sign)["row"].head(1)]
 
 
-def _from_machine(text: pl.Series) -> pl.Series:
+def _read_in(zone: str, dates: pl.Series) -> pl.Series:
+    """Times that were taken for UTC, as the clocks of `zone` mean them. Of a repeated hour, the first is taken."""
+    if zone == "UTC":
+        return dates
+    # A time in a skipped hour comes from a clock that has not been put forward, so it keeps the day before's offset.
+    day = pl.duration(days=1)
+    moment, day_before = (
+        clock.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null").dt.convert_time_zone("UTC")
+        for clock in (pl.first(), pl.first() - day)
+    )
+    return dates.to_frame().select(moment.fill_null(day_before + day)).to_series()
+
+
+def _from_machine(text: pl.Series, zone: str) -> pl.Series:
     dates = pl.Series(text.name, dtype=UTC).extend_constant(None, len(text))
     rows = text.str.contains(_MACHINE_START).arg_true()
     for format in _MACHINE_FORMATS:
@@ -95,29 +115,27 @@ def _from_machine(text: pl.Series) -> pl.Series:
             found = text.gather(rows).str.to_datetime(
                 format, time_unit="us", time_zone="UTC", strict=False, cache=False
             )
+            found = found if "z" in format.lower() else _read_in(zone, found)
             dates = found if len(rows) == len(text) else dates.scatter(rows, found)
             rows = rows.filter(found.is_null())
     return dates
 
 
-def _from_numbers(text: pl.Series) -> pl.Series:
+def _from_numbers(text: pl.Series, zone: str) -> pl.Series:
     """Each kind of number has a range of its own: a year, a spreadsheet's day, 20210403, or time since 1970."""
     digits = pl.first()
     number = digits.str.replace(",", ".").cast(pl.Float64, strict=False)
-    micros = pl.coalesce(
-        pl.when(number.is_between(1e4, 8e4)).then(((number - _SPREADSHEET_1970) * 86_400).round() * 1e6),
-        *(
-            pl.when(number.is_between(1e8 * per_second, 5e9 * per_second)).then(number * (1e6 / per_second))
-            for per_second in (1, 1e3, 1e6, 1e9)
-        ),
+    serial = pl.when(number.is_between(1e4, 8e4)).then(((number - _SPREADSHEET_1970) * 86_400).round() * 1e6)
+    epoch = pl.coalesce(
+        pl.when(number.is_between(1e8 * per_second, 5e9 * per_second)).then(number * (1e6 / per_second))
+        for per_second in (1, 1e3, 1e6, 1e9)
     )
+    serial, epoch = (micros.round().cast(pl.Int64, strict=False).cast(UTC) for micros in (serial, epoch))
     compact = pl.when(digits.str.contains(r"^(?:1[5-9]|20)\d\d$")).then(digits + "0101").otherwise(digits)
     compact = pl.when(compact.str.contains(r"^(?:1[5-9]|20)\d{6}(?:\d{4}|\d{6})?$")).then(compact.str.pad_end(14, "0"))
-    dates = pl.coalesce(
-        compact.str.to_datetime("%Y%m%d%H%M%S", time_unit="us", time_zone="UTC", strict=False),
-        micros.round().cast(pl.Int64, strict=False).cast(UTC),
-    )
-    return text.to_frame().select(dates).to_series()
+    compact = compact.str.to_datetime("%Y%m%d%H%M%S", time_unit="us", time_zone="UTC", strict=False)
+    clocks, moments = text.to_frame().select(clock=compact.fill_null(serial), moment=epoch)
+    return _read_in(zone, clocks).fill_null(moments).alias(text.name)
 
 
 def _spelled_parts(text: pl.Series) -> pl.DataFrame:
@@ -130,7 +148,7 @@ def _spelled_parts(text: pl.Series) -> pl.DataFrame:
     )
 
 
-def _from_spelling(text: pl.Series, name: str, order: str | None) -> pl.Series:
+def _from_spelling(text: pl.Series, name: str, order: str | None, zone: str) -> pl.Series:
     parts, (a, b, c) = _spelled_parts(text), (_A, _B, _C)
     month_a, month_b = (pl.col(part).replace_strict(_MONTH_NUMBERS, default=None) for part in "ab")
     order = _order(parts.filter(_ALL_NUMBERS), name, order)
@@ -146,7 +164,8 @@ def _from_spelling(text: pl.Series, name: str, order: str | None) -> pl.Series:
     year = pl.when(year < 69).then(year + 2000).when(year < 100).then(year + 1900).otherwise(year)
     iso = pl.when(year.is_between(1000, 9999)).then(pl.format("{}-{}-{}", year, month, day))
     midnight = iso.str.to_date("%Y-%m-%d", strict=False).cast(pl.Int64) * _DAY
-    return parts.select((midnight + _micros_into_day()).cast(UTC)).to_series()
+    dates = parts.select((midnight + _micros_into_day()).cast(UTC)).to_series()
+    return _read_in(zone, dates).zip_with(parts["zone"].is_null() & parts["sign"].is_null(), dates)
 
 
 def _micros_into_day() -> pl.Expr:

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
+from groundswell.corpus.dates import check_zone
 from groundswell.errors import GroundswellError
 
 
@@ -20,11 +21,14 @@ class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
     date_order: str | None = None
+    date_zone: str | None = None
     include_private: bool = False
 
     def __post_init__(self) -> None:
         if self.date_order not in (None, "dmy", "mdy", "ymd"):
             raise GroundswellError(f'"{self.date_order}" is not a date order. Use dmy, mdy or ymd.')
+        if self.date_zone is not None:
+            check_zone(self.date_zone)
 
     def named_columns(self) -> dict[str, str]:
         """The columns that the user named, by role."""

@@ -19,6 +19,8 @@ from groundswell.errors import GroundswellError
 
 NO_DATE = "__no_date"
 """The column with each value that should have been a date, and is none."""
+UNMOVED = "__unmoved"
+"""The column with each date as it is read in UTC, if the options name another zone."""
 
 _FEW_ROWS = 20
 _PRIVATE = ["private", "direct"]
@@ -80,7 +82,7 @@ def _choices(sheet: Sheet, options: ReadOptions) -> dict[str, list[str]]:
 
 
 def post_part(sheet: Sheet, options: ReadOptions) -> Part:
-    """Its frame has id, date, text, author, url, is_repost, SKIP and NO_DATE."""
+    """Its frame has id, date, text, author, url, is_repost, SKIP, NO_DATE and perhaps UNMOVED."""
     choices = _choices(sheet, options)
     taken = {role: columns[0] for role, columns in choices.items() if columns and role != "date"}
     dates, no_date, tried = _dates(sheet, choices["date"], options)
@@ -96,6 +98,11 @@ def post_part(sheet: Sheet, options: ReadOptions) -> Part:
             NO_DATE: no_date,
         }
     )
+    if options.date_zone and options.date_zone != "UTC":
+        moved = dates
+        if tried and not key(tried).endswith(("utc", "gmt")):
+            moved = parse_dates(_with_clock(sheet, tried), sheet.name, options.date_order, options.date_zone)
+        frame = frame.with_columns(moved.alias("date"), dates.alias(UNMOVED))
     text = pl.col("text").str.strip_chars()
     visibility = roles.text_of(sheet, find(sheet.table.columns, ["visibility"])).str.to_lowercase()
     frame = frame.with_columns(

@@ -14,7 +14,7 @@ from groundswell.corpus.corpus import Account, Corpus, Part, arranged, describe,
 from groundswell.corpus.names import POSTS, find
 from groundswell.corpus.options import ReadOptions
 from groundswell.corpus.pieces import StoredSheet, in_batches, stored_sheets
-from groundswell.corpus.post_fields import NO_DATE, Outliner, post_part, with_date_hint
+from groundswell.corpus.post_fields import NO_DATE, UNMOVED, Outliner, post_part, with_date_hint
 from groundswell.corpus.repeats import PLACE
 from groundswell.corpus.sheet import SKIP, Sheet
 from groundswell.corpus.sources import Source, input_of, inputs_of
@@ -32,9 +32,13 @@ Pace = Literal["quick", "slow"]
 class Batch:
     stored: Stored
     duplicates: Share | None
+    unmoved: bool = False
+    """Where no date of a run has a time of day, they are calendar days, which no zone moves."""
 
     def read(self, columns: Sequence[str]) -> pl.DataFrame:
         posts = self.stored.read([PLACE, *dict.fromkeys(columns)])
+        if self.unmoved and "date" in columns:
+            posts = posts.with_columns(date=self.stored.read([UNMOVED]).to_series())
         if self.duplicates:
             posts = posts.filter(~pl.col(PLACE).is_in(self.duplicates.read()[KEY].implode()))
         return posts.drop(PLACE)
@@ -135,6 +139,8 @@ def batched(
     skipped.update(duplicate=sum(run.height for run in duplicates), empty=-empty_duplicates)
     inputs, notes = describe(_with_date_notes(sheets, outlines, made), [sheet.records for sheet in sheets])
     shares = repeats.by_batch(work, duplicates, starts)
+    timed = any(batch["timed"] for batch in made)
+    unmoved = UNMOVED in template and not timed
     return Posts(
         kind="posts",
         read=places[-1] - skipped.total(),
@@ -143,9 +149,9 @@ def batched(
         inputs=inputs,
         notes=notes,
         input_names=input_names,
-        batches=[Batch(batch["posts"], share) for batch, share in zip(kept, shares, strict=True)],
-        columns=template.drop(SKIP).columns,
-        dates_have_times=any(batch["timed"] for batch in made),
+        batches=[Batch(batch["posts"], share, unmoved) for batch, share in zip(kept, shares, strict=True)],
+        columns=template.drop(SKIP, UNMOVED, strict=False).columns,
+        dates_have_times=timed,
     )
 
 
@@ -175,12 +181,13 @@ def _posts(rules: _Rules, desk: Desk, item: tuple[list[_Slice], Share | None]) -
         posts = posts.with_columns(pl.col(SKIP).replace("private", None))
     skipped = dict(posts[SKIP].drop_nulls().value_counts().iter_rows())
     posts = (posts.filter(pl.col(SKIP).is_null()) if skipped else posts).drop(SKIP)
+    dates = posts[UNMOVED if UNMOVED in posts else "date"]
     return {
         "kept": _kept(rules, desk, posts),
         "skipped": dict(Counter(skipped) + Counter(empty=posts["text"].null_count())),
         "undated": undated,
         "cut_short": not reposts.cut_short(posts).is_empty(),
-        "timed": (posts["date"] != posts["date"].dt.truncate("1d")).any(),
+        "timed": (dates != dates.dt.truncate("1d")).any(),
     }
 
 
