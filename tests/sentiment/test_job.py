@@ -126,6 +126,7 @@ def test_the_command_writes_the_tables(tmp_path):
 def test_a_spike_by_the_hour_is_two_shifts_even_with_no_phrase_to_show(tmp_path):
     times = [datetime(2021, 10, 30, 20, 30) + timedelta(hours=hour) for hour in range(12) for _ in range(40)]
     posts = pl.DataFrame({"date": times, "text": ["😡" if time.hour == 1 else "😀" for time in times], "shop": "north"})
+    posts = posts.with_columns(pl.col("date").dt.replace_time_zone("UTC"))
     result = sentiment(posts, time_zone="Europe/Paris", group_by="shop", shares="counted")
     overall = result.shifts.filter(pl.col("group").is_null()).sort("period")
     assert overall["period"].dt.strftime("%H:%M%z").to_list() == ["02:00+0100", "03:00+0100"]

@@ -49,7 +49,9 @@ def sentiment(
     period: Annotated[
         Literal["hour", "day", "week", "month"] | None, typer.Option(help="Default: chosen from the span of the dates.")
     ] = None,
-    time_zone: Annotated[str, typer.Option(metavar="ZONE", help="Where days begin, such as Europe/Paris.")] = "UTC",
+    time_zone: Annotated[
+        str, typer.Option(metavar="ZONE", help="Where days begin, such as Europe/Paris. Also the default --date-zone.")
+    ] = "UTC",
     shares: Annotated[
         Literal["corrected", "counted"], typer.Option(help="Correct for the model's errors, or just count labels.")
     ] = "corrected",

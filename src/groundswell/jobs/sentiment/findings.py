@@ -1,6 +1,6 @@
 """What a run found, in sentences."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any
 
@@ -20,14 +20,16 @@ def findings(analysis: Analysis, run: Mapping[str, Any]) -> list[str]:
         return ["No post was scored.", *_caveats(run)]
     totals = analysis.named(analysis.shares)
     whole = totals.row(0, named=True)
-    mix = ", ".join(f"{whole[label]:.0%} {label}" for label in LABELS)
     about = f" about {whole['topic']}" if whole["topic"] else ""
     noun = "topic mention" if len(run["options"]["topics"]) > 1 else "post"
     corrected = []
     if run["options"]["shares"] == "corrected" and whole["posts"] >= FEWEST_TO_CORRECT:
-        counts = ", ".join(f"{whole[name]:,} {label}" for name, label in zip(COUNTS, LABELS, strict=True))
-        corrected = [f"Shares are corrected for the model's errors. Its own labels are {counts}."]
-    opening = f"{_count(whole['posts'], noun)}{about}: {mix}."
+        counted = _mix(whole[name] / whole["posts"] for name in COUNTS)
+        corrected = [
+            "All these shares are estimates that allow for the model's doubt about each post. "
+            f"Counting its labels instead (--shares counted) gives {counted}."
+        ]
+    opening = f"{_count(whole['posts'], noun)}{about}: {_mix(whole[label] for label in LABELS)}."
     return [opening, *_extremes(totals.slice(1)), *_shifts(analysis), *corrected, *_caveats(run)]
 
 
@@ -40,6 +42,10 @@ def when(start: date, period: Period | None) -> str:
 def movement(shift: Mapping[str, Any]) -> str:
     verb = "rose" if shift["after"] > shift["before"] else "fell"
     return f"{shift['label']} posts {verb} from {shift['before']:.0%} to {shift['after']:.0%}"
+
+
+def _mix(shares: Iterable[float]) -> str:
+    return ", ".join(f"{share:.0%} {label}" for share, label in zip(shares, LABELS, strict=True))
 
 
 def _count(number: int, noun: str = "post") -> str:

@@ -1,7 +1,7 @@
 """The sentiment job."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import get_args
@@ -12,7 +12,7 @@ from groundswell import report
 from groundswell.corpus import ReadOptions, Source, stream_posts
 from groundswell.corpus.posts import Pace
 from groundswell.corpus.writing import Batches, loaded
-from groundswell.errors import GroundswellError
+from groundswell.errors import GroundswellError, options_or_default
 from groundswell.jobs.sentiment import scoring
 from groundswell.jobs.sentiment.drivers import drivers
 from groundswell.jobs.sentiment.findings import findings
@@ -76,9 +76,10 @@ def sentiment(
     """Score each post as negative, neutral or positive, and follow the shares over time.
 
     `topics` scores the posts that name a topic, toward that topic. `topic_column` scores every row toward its own.
-    `period` is chosen from the span of the dates unless given. Posts that are not English are flagged and left
-    unscored, unless `any_language` is set. `cluster` is a Dask client or a scheduler's address. `parts` is a folder
-    for the run's parts, from which the same call resumes.
+    `period` is chosen from the span of the dates unless given. Periods begin in `time_zone`, and times written without
+    a zone are read in it, unless `read` has a `date_zone`. Posts that are not English are flagged and left unscored,
+    unless `any_language` is set. `cluster` is a Dask client or a scheduler's address. `parts` is a folder for the run's
+    parts, from which the same call resumes.
     """
     topics, group_by = _distinct(topics), _distinct(group_by)
     if topics and topic_column:
@@ -86,19 +87,21 @@ def sentiment(
     if shares not in get_args(Method):
         raise GroundswellError(f'"{shares}" is not a kind of share. Use corrected or counted.')
     check_calendar(period, time_zone)
+    reading = options_or_default("read", read, ReadOptions)
+    reading = replace(reading, date_zone=reading.date_zone or time_zone)
     scorer = load_model(model)
     with working(cluster, parts, progress) as work:
         pace: Pace = "quick" if scorer.folder.kind == GRU_KIND else "slow"
-        corpus = stream_posts(source, read, work, distinct_by=topic_column, scoring=pace)
+        corpus = stream_posts(source, reading, work, distinct_by=topic_column, scoring=pace)
         about = corpus.column_name(topic_column) if topic_column else None
         subjects = scoring.Subjects(topics, about, {name: corpus.column_name(name) for name in group_by})
         chosen, spans, seen = scoring.choose(work, corpus, subjects)
         series = streams(work, spans, group_by, period, time_zone, corpus.dates_have_times)
         scored, repeated, counts = scoring.score(work, chosen, scorer, series, corpus.own_columns, any_language)
         work.depends_on(shares)
-        cells = shares_from(partial(_tallied, work, [batch.members for batch in scored]), _CELL, shares)
+        cells = shares_from(partial(_tallied, work, [batch.members for batch in scored]), _CELL, shares, in_parts=True)
         progress("Finding shifts", 0, 0)
-        by_period = timeline(cells.filter(~pl.col("whole")).drop("whole"), series.period)
+        by_period = timeline(cells.drop_nulls("period").drop("whole"), series.period)
         shifts = find_shifts(by_period)
         phrases, evidence = drivers(work, scored, shifts, by_period, topics)
         analysis = Analysis(
@@ -137,7 +140,11 @@ def sentiment(
 
 
 def _distinct(names: str | Sequence[str]) -> list[str]:
-    return list(dict.fromkeys([names] if isinstance(names, str) else names))
+    """The first spelling of each, whatever its case and padding."""
+    spellings: dict[str, str] = {}
+    for name in [names] if isinstance(names, str) else names:
+        spellings.setdefault(name.strip().upper(), name)
+    return list(spellings.values())
 
 
 def _tallied(work: Work, members: list[Stored], mixes: pl.DataFrame | None) -> pl.DataFrame:
@@ -146,8 +153,8 @@ def _tallied(work: Work, members: list[Stored], mixes: pl.DataFrame | None) -> p
 
 
 def _tally(mixes: Stored | None, desk: Desk, members: Stored) -> Stored:
-    """Each member counts for its whole series and, if it has a date, for its period."""
+    """Each member counts for its whole series and for its period. Those with no date make a part of their own."""
     posts = members.read().drop("row")
     whole = posts.with_columns(period=pl.lit(None, posts.schema["period"]), whole=True)
-    cells = pl.concat([whole, posts.drop_nulls("period").with_columns(whole=False)])
+    cells = pl.concat([whole, posts.with_columns(whole=False)])
     return desk.keep(tally(cells, _CELL, mixes.read() if mixes else None))

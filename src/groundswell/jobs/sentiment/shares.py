@@ -14,12 +14,13 @@ Method = Literal["corrected", "counted"]
 Numbers = NDArray[np.float64]
 COUNTS = [f"{label}_posts" for label in LABELS]
 FEWEST_TO_CORRECT = 30
-"""Fewer posts say too little about their mix to correct each other, so they are counted."""
+"""A table with no larger set is counted. Any other is corrected throughout, so that its shares can be compared."""
 _Z = 1.959964
 _WHOLE = 2**31
 """A post's worth of belief. Whole numbers add up to the same however the posts are cut into batches."""
 _ROUNDS = 2
 """Further rounds overshoot on real topics, whose wording moves every score a little, whatever the post's class."""
+_MOST_SCALINGS, _CLOSE_ENOUGH, _TINY = 50, 1e-4, 1e-12
 
 
 def shares(posts: pl.DataFrame, by: list[str], method: Method) -> pl.DataFrame:
@@ -46,8 +47,13 @@ def added(tallies: pl.DataFrame, by: list[str]) -> pl.DataFrame:
     return tallies.group_by(by).sum()
 
 
-def shares_from(tallied: Callable[[pl.DataFrame | None], pl.DataFrame], by: list[str], method: Method) -> pl.DataFrame:
-    """`shares`, for posts that only a function can go through. It gives their `tally` under some mixes."""
+def shares_from(
+    tallied: Callable[[pl.DataFrame | None], pl.DataFrame], by: list[str], method: Method, *, in_parts: bool = False
+) -> pl.DataFrame:
+    """`shares`, for posts that only a function can go through. It gives their `tally` under some mixes.
+
+    `in_parts` says that each `series` has one cell that is `whole`, and others that divide its posts.
+    """
     cells = tallied(None)
     for _ in range(1, _ROUNDS if method == "corrected" else 1):
         cells = tallied(cells.select(*by, pl.col(LABELS) / pl.sum_horizontal(LABELS)))
@@ -55,14 +61,32 @@ def shares_from(tallied: Callable[[pl.DataFrame | None], pl.DataFrame], by: list
     counts = cells[COUNTS].to_numpy().T.astype(float)
     sizes = counts.sum(axis=0)
     share = counts / sizes
-    if method == "corrected":
-        share = np.where(sizes >= FEWEST_TO_CORRECT, cells[list(LABELS)].to_numpy().T / _WHOLE / sizes, share)
+    if method == "corrected" and (sizes >= FEWEST_TO_CORRECT).any():
+        share = cells[list(LABELS)].to_numpy().T / _WHOLE / sizes
+        share = _adding_up(share, sizes, cells) if in_parts else share
     low, high = wilson(share, sizes)
     columns = {"posts": sizes.astype(np.int64)}
     for number, label in enumerate(LABELS):
         columns |= {label: share[number], f"{label}_low": low[number], f"{label}_high": high[number]}
     columns |= dict(zip(COUNTS, counts.astype(np.int64), strict=True))
     return cells[by].hstack(pl.DataFrame(columns).with_columns(pl.col(pl.Float64).round(6)))
+
+
+def _adding_up(share: Numbers, sizes: Numbers, cells: pl.DataFrame) -> Numbers:
+    """Parts that are corrected one by one do not average to their whole, so each class is scaled until they do."""
+    whole = cells["whole"].to_numpy()
+    series = (cells["series"].rank("dense") - 1).to_numpy()[~whole].astype(np.intp)
+    wanted, parts, weights = share[:, whole], share[:, ~whole], sizes[~whole] / sizes[whole][series]
+    for _ in range(_MOST_SCALINGS):
+        average = np.array([np.bincount(series, row * weights) for row in parts])
+        off = np.abs(average - wanted).max(axis=0) > _CLOSE_ENOUGH
+        if not off.any():
+            break
+        parts *= np.where(off, (wanted + _TINY) / (average + _TINY), 1)[:, series]
+        parts /= parts.sum(axis=0)
+    scaled = share.copy()
+    scaled[:, ~whole] = parts
+    return scaled
 
 
 def wilson(share: Numbers, posts: Numbers) -> tuple[Numbers, Numbers]:

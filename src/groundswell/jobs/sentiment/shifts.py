@@ -102,7 +102,9 @@ def find_shifts(timeline: pl.DataFrame) -> pl.DataFrame:
             was, now = weighted[first:cut].sum(axis=0) / before.sum(), weighted[cut:last].sum(axis=0) / after.sum()
             change = now - was
             # People ask about praise and blame, so neutral is named only when it moved far more than either.
-            moved = int((np.abs(change) * [1, 0.6, 1] + 1e-9 * (change > 0)).argmax())
+            # Where one took about what the other lost, the one that rose has the phrases that explain it.
+            polar = np.where(change[::2] > 0, 1.25, 1)
+            moved = int((np.abs(change) * [polar[0], 0.6, polar[1]]).argmax())
             when = periods[cut], periods[first], periods[last - 1]
             sizes = was[moved], now[moved], before.sum(), after.sum()
             rows.append((part["series"][0], *when, LABELS[moved], *sizes, float(difference(before, after))))
