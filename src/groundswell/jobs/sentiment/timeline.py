@@ -7,6 +7,7 @@ from typing import Literal
 
 import polars as pl
 
+from groundswell.corpus.dates import check_zone
 from groundswell.errors import GroundswellError
 from groundswell.jobs.sentiment.shares import COUNTS
 from groundswell.work import Stored, Work, folded
@@ -40,16 +41,14 @@ class Streams:
         if self.names.height == 1:
             return rows.with_columns(series=pl.lit(0, pl.UInt32))
         members = _by_topic(_by_group(rows, self.group_by), self.several_topics)
-        return members.join(self.names.read(), KEYS, nulls_equal=True, maintain_order="left")
+        members, names = (table.with_columns(_caseless("topic", "group")) for table in (members, self.names.read()))
+        return members.join(names, KEYS, nulls_equal=True, maintain_order="left")
 
 
 def check_calendar(period: str | None, zone: str) -> None:
     if period is not None and period not in STEPS:
         raise GroundswellError(f'"{period}" is not a period. Use hour, day, week or month.')
-    try:
-        pl.Series([0], dtype=pl.Datetime("us", "UTC")).dt.convert_time_zone(zone)
-    except pl.exceptions.PolarsError as error:
-        raise GroundswellError(f'"{zone}" is not a time zone. Use a name such as Europe/Paris or UTC.') from error
+    check_zone(zone)
 
 
 def spans(rows: pl.DataFrame, group_by: Sequence[str]) -> pl.DataFrame:
@@ -62,6 +61,18 @@ def spans(rows: pl.DataFrame, group_by: Sequence[str]) -> pl.DataFrame:
 
 def _merged(spans: pl.DataFrame) -> pl.DataFrame:
     return spans.group_by(KEYS).agg(pl.sum("posts"), pl.min("first"), pl.max("last"))
+
+
+def _caseless(*columns: str) -> pl.Expr:
+    return pl.col(columns).str.to_uppercase()  # Lower case has two sigmas, and both ß and ss.
+
+
+def _respelled(spans: pl.DataFrame) -> pl.DataFrame:
+    """Topics or groups that differ only in case all take the spelling with the most posts."""
+    for column, within in (("topic", []), ("group", ["group_by"])):
+        ranked = spans.sort(-pl.sum("posts").over(*within, column), column)
+        spans = ranked.with_columns(pl.first(column).over(*within, _caseless(column).alias("caseless")))
+    return spans
 
 
 def _by_group(rows: pl.DataFrame, group_by: Sequence[str]) -> pl.DataFrame:
@@ -81,7 +92,7 @@ def streams(
     work: Work, parts: Sequence[Stored], group_by: Sequence[str], period: Period | None, zone: str, have_times: bool
 ) -> Streams:
     """From each batch's `spans`. Dates with no time of day are calendar days, which no zone moves."""
-    found = folded(parts, _merged)
+    found = _respelled(folded(parts, _merged))
     if period and not found["first"].count():
         raise GroundswellError("--period needs dates, and no post has one. Name their column with --date-column.")
     if period == "hour" and not have_times:
