@@ -17,7 +17,9 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# An editable install lacks the bytecode that pip writes for users.
 bench: .venv/.dev .venv/.recipes .venv-peers/.ready
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m benchmarks.speed --data "$(or $(DATA),$(error Name the data folder with DATA=))" \
 		$(if $(ONLY),--only $(ONLY)) $(if $(WORK),--work "$(WORK)")
 
