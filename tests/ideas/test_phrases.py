@@ -35,6 +35,7 @@ def canonical(*abstracts, synonyms=None, stop=()):
         ("It is fast (GPU) and small (p < 0.05).", {}),
         ("See PebbleNet (pebblenet.example.org).", {}),
         ("(AB) opens the text", {}),
+        ("We compare QRT-based models (QRT) with others.", {}),
     ],
 )
 def test_abbreviations(text, expected):

@@ -55,8 +55,8 @@ def _long_form(short: str, text: str) -> str | None:
     long = text[position:].strip("\"'“”‘’` ")
     words = long.split()
     fits = len(words) <= min(len(letters) + 5, 2 * len(letters)) and len(long) > len(short) + 1
-    fits &= not _ADDRESS.fullmatch(long)
-    return " ".join(words) if fits and short not in words and words[0].lower() not in PAPER_STOP_WORDS else None
+    fits &= not _ADDRESS.fullmatch(long) and short.lower() not in re.split(r"[\s/-]", long.lower())
+    return " ".join(words) if fits and words[0].lower() not in PAPER_STOP_WORDS else None
 
 
 def _letters(phrase: str) -> str:

@@ -111,12 +111,15 @@ def _short_names(written: list[str], in_full: list[str], keys: dict[str, str], s
     for (form, full), count in pairs.items():
         mentions[keys[full]] += count
         spelt_out[keys[full]] += count * (form == full)
-    taken = set(keys.values())
+    taken: set[str] = set()
     names: dict[str, str] = {}
     for (form, full), _ in pairs.most_common():
         key = keys[full]
         is_short = mentions[key] >= _FEWEST_MENTIONS and spelt_out[key] <= _MOST_IN_FULL * mentions[key]
-        if is_short and key not in names and (own_key := _key(form, spelling)) not in taken:
+        if not is_short or key in names:
+            continue
+        # One that often stands unexplained may mean something else there.
+        if (own_key := _key(form, spelling)) not in taken and mentions[own_key] <= _MOST_IN_FULL * mentions[key]:
             names[key] = spelling.in_running_text(form)
             taken.add(own_key)
     return names
