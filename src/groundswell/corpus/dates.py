@@ -125,7 +125,7 @@ def _from_numbers(text: pl.Series, zone: str) -> pl.Series:
     """Each kind of number has a range of its own: a year, a spreadsheet's day, 20210403, or time since 1970."""
     digits = pl.first()
     number = digits.str.replace(",", ".").cast(pl.Float64, strict=False)
-    serial = pl.when(number.is_between(1e4, 8e4)).then(((number - _SPREADSHEET_1970) * 86_400).round() * 1e6)
+    serial: pl.Expr = pl.when(number.is_between(1e4, 8e4)).then(((number - _SPREADSHEET_1970) * 86_400).round() * 1e6)
     epoch = pl.coalesce(
         pl.when(number.is_between(1e8 * per_second, 5e9 * per_second)).then(number * (1e6 / per_second))
         for per_second in (1, 1e3, 1e6, 1e9)
