@@ -6,7 +6,8 @@ import polars as pl
 
 from groundswell.jobs.ideas.analysis import Analysis
 
-_NAMED, _STEADY_RANKS = 3, 3
+_NAMED = 3
+_STEADY_RANKS, _STEADY_CORRELATION = 3, 0.7
 
 
 def findings(analysis: Analysis) -> list[str]:
@@ -59,7 +60,7 @@ def _about_influence(analysis: Analysis) -> Iterable[str]:
         verdict = "The leader stays first"
         if leader["worst_rank"] > 1:
             verdict = f"The leader falls as low as rank {leader['worst_rank']}"
-        if leader["worst_rank"] > _STEADY_RANKS:
+        if leader["worst_rank"] > _STEADY_RANKS or min(correlations) < _STEADY_CORRELATION:
             verdict = f"Treat this ranking with care: t{verdict[1:]}"
         yield (
             f"{verdict} when the communities are drawn afresh "
