@@ -90,3 +90,14 @@ def test_outages_weeks_apart_are_separate():
         (24 * 30, "High winds bring power outages to Norville, 12,000 without power"),
     )
     assert result.mentions["incident"].to_list() == [1, 1, 2]
+
+
+def test_a_second_attack_weeks_later_is_its_own_incident():
+    result = run(
+        (0, "Norbank hit by a large DDoS attack"),
+        (2, "DDoS attack knocks Norbank offline"),
+        (24 * 40, "Norbank hit by a second DDoS attack"),
+        (24 * 40 + 3, "Norbank services recover after DDoS attack"),
+    )
+    first, follow_up, second, recovery = result.mentions["incident"]
+    assert first == follow_up != second == recovery

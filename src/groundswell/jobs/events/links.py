@@ -32,6 +32,7 @@ _LONGEST_SILENCE, _LONGEST_SILENCE_IF_BRIEF = 24 * 60, 24 * 7
 _BRIEF = (
     r"(?i)\b(?:outage|blackout|power (?:is )?(?:out|cut|fail)|without power|(?:is|are|was|went) down|storm|tornado)"
 )
+_AGAIN = r"\b(?:again|another|second (?:\w+ )?(?:time|attack|breach|hack))\b"
 _CUES = {
     "repeat": r"\b(?:again|another|second|third|new)\b",
     "live": r"\b(?:is|are|goes|currently) (?:down|offline|under|being|having|experiencing)\b"
@@ -120,9 +121,11 @@ def pair_features(posts: pl.DataFrame, live_from: int | None = None) -> tuple[pl
     ]
     # Like wording is not enough: the same headline about another victim is another incident.
     same_subject = same_key | (np.max([like_name, names_theirs, theirs_names], axis=0) >= 0.45)
-    # After a long silence, a post is about a new incident unless it plainly looks back. Outages pass sooner.
+    # After a long silence, a post is about a new incident unless it plainly looks back.
+    # A week is long for an outage, or for a post that says "again".
     looks_back = (cues["aftermath"] | (cues["analysis"] & ~cues["live"] & ~cues["repeat"])).to_numpy()
-    silence = np.where(posts["wording"].str.contains(_BRIEF), _LONGEST_SILENCE_IF_BRIEF, _LONGEST_SILENCE)
+    soon_over = posts["wording"].str.contains(f"{_BRIEF}|{_AGAIN}")
+    silence = np.where(soon_over, _LONGEST_SILENCE_IF_BRIEF, _LONGEST_SILENCE)
     possible = (gap <= silence[later]) | looks_back[later]
     features = np.stack(columns, axis=1, dtype=np.float32)
     return pairs.with_columns(same_subject=same_subject).filter(possible), features[possible]
