@@ -36,7 +36,7 @@ def inputs(teacher: Transformer, texts: pl.Series) -> Inputs:
 def trained(data: Path) -> Transformer:
     teacher = new_teacher(classes=2 * len(LABELS))
     texts, targets = together(gold(labelled(data), 0.7), invented(data, TEACHER_CONTRASTS))
-    train_classifier(teacher, inputs(teacher, texts), targets, SCHEDULE, progress=progress_lines())
+    train_classifier(inputs(teacher, texts), targets, SCHEDULE, progress=progress_lines())
     texts, targets = gold(semeval(data)[1], 0)
     found = inputs(teacher, texts).all_logits()[:, : len(LABELS)].argmax(axis=1)
     recall = MEASURES["macro-recall"](confusion(targets.probabilities[:, 0].argmax(axis=1), found, len(LABELS)))

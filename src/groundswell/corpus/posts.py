@@ -17,7 +17,7 @@ from groundswell.corpus.pieces import StoredSheet, in_batches, stored_sheets
 from groundswell.corpus.post_fields import NO_DATE, UNMOVED, Outliner, post_part, with_date_hint
 from groundswell.corpus.repeats import PLACE
 from groundswell.corpus.sheet import SKIP, Sheet
-from groundswell.corpus.sources import Source, input_of, inputs_of
+from groundswell.corpus.sources import Source, inputs_of
 from groundswell.corpus.values import concatenated, continued
 from groundswell.errors import options_or_default
 from groundswell.work import KEY, Desk, Share, Stored, Work
@@ -94,12 +94,6 @@ def stream_posts(
 def read_posts(source: Source, options: ReadOptions | None = None, *, distinct_by: str | None = None) -> Corpus:
     """The same as one frame."""
     return stream_posts(source, options, Work().in_memory(), distinct_by=distinct_by).whole()
-
-
-def posts_from(sheets: Sequence[Sheet], options: ReadOptions) -> Corpus:
-    """The posts in sheets that are at hand, even if there are none."""
-    work = Work()
-    return batched(stored_sheets(list(map(input_of, sheets)), options, work, Outliner(options)), options, work).whole()
 
 
 def batched(

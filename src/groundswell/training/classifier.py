@@ -68,7 +68,6 @@ class Inputs:
 
 
 def train_classifier(
-    network: nn.Module,
     inputs: Inputs,
     targets: Targets,
     schedule: Schedule,
@@ -87,7 +86,7 @@ def train_classifier(
 
     texts = range(len(inputs.lengths))
     return fit(
-        network, texts, inputs.lengths, loss, schedule, measure=measure, checkpoint=checkpoint, progress=progress
+        inputs.network, texts, inputs.lengths, loss, schedule, measure=measure, checkpoint=checkpoint, progress=progress
     )
 
 

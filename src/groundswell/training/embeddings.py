@@ -69,7 +69,7 @@ def task_embedding(
     start = np.random.default_rng(0).normal(0, 0.02, size).astype(np.float32)
     network = Gru(shape, None, start, targets.probabilities.shape[-1], dropout=0)
     inputs = Inputs.of_words(network, texts)
-    train_classifier(network, inputs, targets, schedule, checkpoint=checkpoint, progress=progress)
+    train_classifier(inputs, targets, schedule, checkpoint=checkpoint, progress=progress)
     vectors = network.task.weight.detach().numpy()
     scaled: Floats = vectors * (_TYPICAL_SIZE / np.sqrt((vectors**2).mean()))
     return scaled

@@ -35,10 +35,6 @@ def is_json(name: str, head: str) -> bool:
     )
 
 
-def read_json(name: str, data: bytes, expected: Collection[str]) -> Sheet:
-    return next(json_pieces(name, data, (), expected))
-
-
 def json_pieces(name: str, opening: bytes, rest: Iterable[bytes], expected: Collection[str]) -> Iterator[Sheet]:
     """A sheet for each block of JSON Lines, whose shape the opening tells, or one for a whole document."""
     blocks = chain([opening], rest)

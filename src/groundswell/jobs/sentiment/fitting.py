@@ -43,19 +43,17 @@ class Fitting:
             lists = words(excerpts(texts), split_hashtags=self.settings["split_hashtags"])
             return Inputs.of_words(network, WordIds.of(lists, pl.Enum(vocabulary), self.settings["most_words"]))
 
-        figures = self._train(network, inputs, texts, targets)
+        figures = self._train(inputs, texts, targets)
         return self._calibrated(gru_folder(network, vocabulary, self.settings), figures)
 
     def encoder(self, network: Transformer, texts: pl.Series, targets: Targets) -> ModelFolder:
         def inputs(texts: pl.Series) -> Inputs:
             return Inputs.of_pieces(network, [windows[0] for windows in pieces(excerpts(texts))])
 
-        figures = self._train(network, inputs, texts, targets)
+        figures = self._train(inputs, texts, targets)
         return self._calibrated(ModelFolder(ENCODER_KIND, self.settings, {GRAPH_FILE: to_onnx(network)}), figures)
 
-    def _train(
-        self, network: Gru | Transformer, inputs: Callable[[pl.Series], Inputs], texts: pl.Series, targets: Targets
-    ) -> list[float]:
+    def _train(self, inputs: Callable[[pl.Series], Inputs], texts: pl.Series, targets: Targets) -> list[float]:
         held_out, gold = inputs(self.development["text"]), self.development["label"].to_numpy()
         classes = len(self.settings["labels"])
 
@@ -65,7 +63,6 @@ class Fitting:
             return MEASURES[name](confusion(gold, logits.argmax(axis=1), classes))
 
         return train_classifier(
-            network,
             inputs(texts),
             targets,
             self.schedule,
