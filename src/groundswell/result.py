@@ -6,7 +6,7 @@ import platform
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, is_dataclass, replace
-from importlib.metadata import version
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ _PACKAGES = ("groundswell", "polars", "numpy", "onnxruntime")
 
 def run_record(job: str, corpus: Account, options: Mapping[str, Any], **facts: Any) -> dict[str, Any]:
     """The content of run.json. Put every file that the job read in `options`: saving never replaces those."""
-    versions = {"python": platform.python_version(), **{package: version(package) for package in _PACKAGES}}
+    versions = {"python": platform.python_version(), **{name: import_module(name).__version__ for name in _PACKAGES}}
     record = {"job": job, **corpus.account(), "options": dict(options), **facts, "versions": versions}
     return dict(json.loads(json.dumps(record, default=_plain)))
 

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+from groundswell import __version__
 from groundswell.cli.help import Command, Group
 
 
@@ -42,9 +43,7 @@ app.add_typer(evaluate, name="evaluate")
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        typer.echo(f"groundswell {version('groundswell')}")
+        typer.echo(f"groundswell {__version__}")
         raise typer.Exit
 
 

@@ -2,9 +2,12 @@
 
 import inspect
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
+
+from groundswell.cli.start_up import converted
 
 _EXAMPLE = "Example: "
 
@@ -91,6 +94,12 @@ def _write(command: Any, context: Any, page: Any) -> None:
 
 
 class Command(TyperCommand):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.context_settings["default_map"] = {"help": False}
+        for parameter in self.params:
+            vars(parameter)["process_value"] = partial(converted, parameter, parameter.process_value)
+
     def format_help(self, ctx: Any, formatter: Any) -> None:
         _write(self, ctx, formatter)
 

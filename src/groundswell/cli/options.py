@@ -23,6 +23,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from groundswell.cli.flags import command_line
+from groundswell.cli.start_up import defer_numpy_tools
 
 Posts = Annotated[
     list[Path], typer.Argument(metavar="POSTS...", help="Files or folders of posts; - is standard input.")
@@ -126,6 +127,7 @@ def shared_options(*kinds: Literal["posts", "papers"]) -> Callable[[Command], Co
             from groundswell.io import ReadOptions
             from groundswell.io.output.folder import reserved
 
+            defer_numpy_tools()
             if "output" in declared:
                 chosen = {option.name: given.pop(option.name) for option in _OUTPUT}
                 given["output"] = _output(given, command_line(context), **chosen)

@@ -7,11 +7,11 @@ from itertools import starmap
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from groundswell.model_folder import ModelFolder
 from groundswell.models.device import Device
 from groundswell.models.encoder import GRAPH_FILE, Encoded, Encoder, Floats
+from groundswell.models.logistic import expit
 from groundswell.models.tokenizer import Window, vocabulary
 from groundswell.progress import Progress, silent
 

@@ -21,15 +21,19 @@ _BORROWED = rf'"[^"]*"|[\p{{L}}&&\P{{Latin}}]+|{_NAME}'
 
 
 @cache
-def _word_evidence() -> dict[str, int]:
+def _word_evidence() -> tuple[pl.Series, NDArray[np.int8]]:
+    """Words in sorted order, and the evidence of each."""
     stored = ModelFolder.load(SHIPPED / "sentiment-english", "word-evidence").files["words.parquet"]
     table = pl.read_parquet(io.BytesIO(stored))
-    return dict(zip(table["word"].to_list(), table["tenths"].to_list(), strict=True))
+    return table["word"].rechunk().set_sorted(), table["tenths"].to_numpy()
 
 
 def _evidence(texts: Prepared) -> NDArray[np.int64]:
     other_script = texts.words.str.count_matches(_OTHER_SCRIPT).cast(pl.Int32) * ~texts.words.str.starts_with("#")
-    return texts.body.totals(texts.looked_up(_word_evidence()) + other_script.to_numpy() * LEAST_EVIDENCE)
+    known, tenths = _word_evidence()
+    rows = known.search_sorted(texts.words).to_numpy() % len(known)
+    listed = tenths[rows] * (known.gather(rows) == texts.words).to_numpy()
+    return texts.body.totals(listed + other_script.to_numpy() * LEAST_EVIDENCE)
 
 
 def is_english(texts: pl.Series, words: Prepared | None = None) -> NDArray[np.bool_]:

@@ -15,11 +15,11 @@ from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
-from importlib.metadata import version
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 import orjson
 
+from groundswell import __version__
 from groundswell.errors import GroundswellError
 
 FIRST_DELAY, LONGEST_DELAY = 0.5, 60.0
@@ -133,7 +133,7 @@ def request(
     connection = kind(*((proxy.host, proxy.parts.port or 80) if proxy else target), timeout=TIMEOUT)
     if proxy:
         connection.set_tunnel(*target, proxy.credentials("Proxy-Authorization"))
-    headers = {"User-Agent": f"groundswell/{version('groundswell')}", **address.credentials("Authorization"), **headers}
+    headers = {"User-Agent": f"groundswell/{__version__}", **address.credentials("Authorization"), **headers}
     path = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
     try:
         with closing(connection):

@@ -11,7 +11,10 @@ _ACTIVE_ID = r"[=＝(|!]"
 def _running(cells: pl.Series, is_id: bool) -> pl.Series:
     """The positions of the cells that would run."""
     # Comparing is far quicker than searching, and only a mark, a space or what lies beyond ASCII can open a formula.
-    rows = ((cells < "0") | cells.is_between("=", "A", closed="left") | (cells >= "\x7f")).arg_true()
+    may_run = (cells < "0") | ((cells >= "=") & (cells < "A")) | (cells >= "\x7f")
+    if not may_run.any():
+        return pl.Series(dtype=pl.UInt32)
+    rows = may_run.arg_true()
     rows = rows.filter(cells.gather(rows).str.contains(_FORMULA))
     likely = cells.gather(rows)
     runs = ~likely.str.contains(_NUMBER)

@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 from safetensors.numpy import load, save
-from scipy.special import expit
 
 from groundswell.analysis.terms import common_terms, term_matrix, unit_rows, words
 from groundswell.jobs.events.detection.encoder import EventEncoder, shipped_encoder
@@ -25,6 +24,7 @@ from groundswell.jobs.events.supervision.objective import (
 from groundswell.model_folder import ModelFolder
 from groundswell.models.device import Device
 from groundswell.models.encoder import GRAPH_FILE
+from groundswell.models.logistic import expit
 from groundswell.progress import Progress, silent
 
 # How far each kind of feature may move a logit. benchmarks/events_adaptation.py compares other values.

@@ -9,7 +9,6 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from groundswell.errors import GroundswellError, options_or_default
 from groundswell.jobs.events.detection.adapted import EncoderMethod
@@ -27,6 +26,7 @@ from groundswell.jobs.events.supervision.questions import most_helpful
 from groundswell.model_folder import ModelFolder
 from groundswell.models.device import Device
 from groundswell.models.estimator import Estimator, Texts, as_texts
+from groundswell.models.logistic import expit
 from groundswell.progress import Progress, silent
 from groundswell.text.language import is_english
 from groundswell.text.matching import find_names

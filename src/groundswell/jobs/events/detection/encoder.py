@@ -6,10 +6,10 @@ from functools import cache
 
 import numpy as np
 import polars as pl
-from scipy.special import expit, softmax
 
 from groundswell.model_folder import SHIPPED, ModelFolder
 from groundswell.models.device import Device
+from groundswell.models.logistic import expit, softmax
 from groundswell.models.tagger import Span, SpanTagger, Tagged
 from groundswell.models.tokenizer import vocabulary
 from groundswell.progress import Progress, silent
@@ -68,7 +68,7 @@ class EventEncoder:
                 "vector": vectors,
                 **{role: string_lists(found) for role, found in names.items()},
                 "certainty": highest[:, VICTIM],
-                "kinds": softmax(outputs[:, KIND_LOGITS], axis=1),
+                "kinds": softmax(outputs[:, KIND_LOGITS]),
                 "follow_up": expit(outputs[:, FOLLOW_UP]),
                 "meaning": (MEANING_LENGTH * meaning).round().astype(np.int8),
             }

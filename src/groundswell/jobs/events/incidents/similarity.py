@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 from safetensors.numpy import load
 from scipy import sparse
-from scipy.special import expit
 
 from groundswell.jobs.events.detection.encoder import KINDS, MEANING_LENGTH
 from groundswell.jobs.events.incidents.profiles import (
@@ -24,6 +23,7 @@ from groundswell.jobs.events.incidents.profiles import (
     Profiles,
 )
 from groundswell.jobs.events.incidents.terms import AMOUNT, shipped_model
+from groundswell.models.logistic import expit
 from groundswell.models.runtime import on_all_cores
 
 WEIGHTS_FILE = "merging.safetensors"

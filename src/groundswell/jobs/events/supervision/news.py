@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 import polars as pl
-from scipy.special import expit
 
 from groundswell.errors import GroundswellError, options_or_default
 from groundswell.io import ReadOptions, Source, read_posts
@@ -12,6 +11,7 @@ from groundswell.jobs.events.detection.keywords import has_keyword
 from groundswell.jobs.events.detection.sentences import sentence_spans
 from groundswell.jobs.events.supervision.seeds import SCHEMA, distinct, read_seeds
 from groundswell.models.device import Device
+from groundswell.models.logistic import expit
 from groundswell.models.tagger import Tagged
 from groundswell.progress import Progress, silent
 from groundswell.text.cleaning import wording

@@ -7,7 +7,6 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import expit, log_expit, rel_entr
 
 Numbers = NDArray[np.float64]
 Block: TypeAlias = NDArray[np.float32] | sparse.csr_array
@@ -29,6 +28,8 @@ class Supervision:
 
     def loss(self, logits: Numbers) -> tuple[float, Numbers]:
         """Log loss on the labelled posts plus lambda_U * KL(prior || mean on the rest), and its slope in each logit."""
+        from scipy.special import expit, log_expit, rel_entr  # Slow to import, and only learning needs it.
+
         unlabelled = self.unlabelled
         probabilities = expit(logits)
         targets, weights = np.nan_to_num(self.targets), np.where(unlabelled, 0, self.weights)

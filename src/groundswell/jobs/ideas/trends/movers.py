@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+import scipy  # Loads `special` on first use, which a small corpus does not get to.
 from numpy.typing import NDArray
-from scipy.special import bdtr, bdtrc, betaincinv, xlogy
 
 from groundswell.errors import GroundswellError
 from groundswell.jobs.ideas.trends.roles import by_aspect
@@ -129,9 +129,9 @@ def _compared(old: Floats, old_total: Floats, new: Floats, new_total: Floats) ->
     both, expected = (old + new).astype(np.int64), new_total / (old_total + new_total)
     rose = new / new_total > old / old_total
     more, fewer = np.where(rose, new, old), np.where(rose, old, new)
-    least = betaincinv(more.clip(1e-9), fewer + 1, 0.05).clip(1e-12)
+    least = scipy.special.betaincinv(more.clip(1e-9), fewer + 1, 0.05).clip(1e-12)
     ratio = least / (1 - least) * np.where(rose, old_total / new_total, new_total / old_total)
-    tail = np.where(rose, bdtrc(new - 1, both, expected), bdtr(new, both, expected))
+    tail = np.where(rose, scipy.special.bdtrc(new - 1, both, expected), scipy.special.bdtr(new, both, expected))
     columns = {"strength": np.log2(ratio), "share_before": old / old_total, "share": new / new_total}
     return {name: pl.Series(values) for name, values in (columns | {"rose": rose, "chance": 2 * tail}).items()}
 
@@ -147,7 +147,7 @@ def _turning_points(counts: Floats, totals: NDArray[np.int64], rose: NDArray[np.
     """For each idea, the year from which a higher rate, or a lower one, explains its counts best."""
     old, old_total = counts.cumsum(axis=1)[:, :-1], totals.cumsum()[:-1]
     new, new_total = counts.sum(axis=1, keepdims=True) - old, totals.sum() - old_total
-    fit = xlogy(old, old / old_total) + xlogy(new, new / new_total)
+    fit = scipy.special.xlogy(old, old / old_total) + scipy.special.xlogy(new, new / new_total)
     fit[(new / new_total > old / old_total) != rose[:, None]] = -np.inf
     return np.asarray(fit.argmax(axis=1) + 1)
 

@@ -1,0 +1,64 @@
+"""A short run is mostly imports, so each command loads only the libraries that it uses."""
+
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from groundswell.cli import app
+
+NEVER = {
+    *("bibtexparser", "fastexcel", "feedparser", "graspologic_native", "pydantic", "rich", "websockets", "xlsxwriter"),
+    *("numpy.f2py.f2py2e", "scipy.linalg", "scipy.special", "unittest"),
+}
+EVENTS, SENTIMENT, IDEAS = (f"groundswell.jobs.{job}" for job in ("events", "sentiment", "ideas"))
+POST = "date,text\n2024-03-01,Acme confirms a data breach that exposed customer records #security\n"
+PAPER = "title,abstract,year\nTagging speech,We tag parts of speech with hidden Markov models.,2020\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "content", "unused"),
+    [
+        ("sentiment one.csv -o out", POST, {"scipy", EVENTS, IDEAS}),
+        ("sentiment one.csv -o out --model fast --format parquet", POST, {"scipy", EVENTS, IDEAS}),
+        ("events one.csv -o out --keyword breach", POST, {SENTIMENT, IDEAS}),
+        ("watch one.csv --state state --once", POST, {IDEAS}),
+        ("ideas one.csv -o out", PAPER, {EVENTS, SENTIMENT}),
+    ],
+    ids=["sentiment", "fast", "events", "watch", "ideas"],
+)
+def test_one_text_leaves_heavy_modules_unloaded(tmp_path, command, content, unused):
+    (tmp_path / "one.csv").write_text(content, encoding="utf-8")
+    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from groundswell.cli import main; main()"
+    done = subprocess.run([sys.executable, "-c", code, *command.split()], cwd=tmp_path, capture_output=True, check=True)
+    loaded = set(done.stdout.decode().splitlines()[-1].split())
+    assert "polars" in loaded
+    assert not loaded & (NEVER | unused)
+
+
+def test_a_deferred_part_of_numpy_still_works():
+    code = """
+from groundswell.cli.start_up import defer_numpy_tools
+defer_numpy_tools()
+import scipy.stats
+from numpy.polynomial import Polynomial
+from numpy.testing import assert_equal
+assert_equal(Polynomial([1, 2])(3), 7)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("words", "named"),
+    [
+        ("ideas a.csv", "--output"),
+        ("ideas -o out", "PAPERS"),
+        ("ideas a.csv -o out --format pdf", "--format"),
+        ("ideas a.csv -o out --communities many", "--communities"),
+    ],
+)
+def test_a_missing_or_wrong_value_is_still_refused(words, named):
+    done = CliRunner().invoke(app, words.split())
+    assert done.exit_code == 2
+    assert named in done.output.splitlines()[-1]
