@@ -7,7 +7,7 @@ import polars as pl
 
 import groundswell
 from benchmarks.events_common import ddos
-from groundswell.jobs.events import LstmOptions
+from groundswell import LstmOptions
 from groundswell.jobs.events.paper.lstm import POOLINGS
 from recipes.common import parser
 

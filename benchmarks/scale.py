@@ -25,19 +25,18 @@ _BATCH, _DAY, _START = 250_000, 86_400, 1_600_000_000
 
 # The command itself, with a note of when each stage begins.
 _TIMED_COMMAND = """
-import atexit, contextlib, json, resource, sys, time
+import contextlib, json, resource, sys, time
 from groundswell.cli import console, main
 
 stages = [("Starting", time.perf_counter())]
 console.progress = lambda: contextlib.nullcontext(lambda stage, *_: stages.append((stage, time.perf_counter())))
 
-@atexit.register
-def report():
+try:
+    main()
+finally:
     usage = resource.getrusage(resource.RUSAGE_SELF)
     stages.append(("", time.perf_counter()))
     print(json.dumps([stages, usage.ru_utime + usage.ru_stime, usage.ru_maxrss]))
-
-main()
 """
 
 

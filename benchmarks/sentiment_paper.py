@@ -11,7 +11,7 @@ from pathlib import Path
 
 import torch
 
-from groundswell.jobs.sentiment import GruOptions, SentimentClassifier
+from groundswell import GruOptions, SentimentClassifier
 from groundswell.jobs.sentiment.classifier.network import OnnxNetwork
 from groundswell.jobs.sentiment.evaluation import evaluate, scale
 from groundswell.jobs.sentiment.labelled import numbered

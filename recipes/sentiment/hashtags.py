@@ -1,5 +1,6 @@
 """Build the hashtag splitter: a lexicon from the pool and wordfreq, and a semi-Markov scorer from split hashtags."""
 
+import io
 from itertools import accumulate, pairwise
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from safetensors.numpy import save
 from torch import nn
 
 from groundswell.model_folder import SHIPPED, ModelFolder
-from groundswell.text.hashtags import LONGEST_WORD, Floats, Lexicon, Splitter, code_points, letter_numbers
+from groundswell.text.hashtags import LONGEST_WORD, Floats, Lexicon, Splitter, code_points, hashed, letter_numbers
 from recipes.common import Row, parser, read_rows
 from recipes.sentiment.data import cached_pool
 
@@ -127,11 +128,12 @@ def main() -> None:
     path = arguments.work / "hashtag-lexicon.parquet"
     if not path.exists():
         entries = lexicon_entries(cached_pool(arguments.data, arguments.work)["text"])
-        entries.write_parquet(path, compression="brotli", compression_level=11, row_group_size=len(entries))
+        entries.write_parquet(path)
     entries = pl.read_parquet(path)
     trigrams = letter_trigrams(entries)
-    weights = train_scorer(Lexicon(entries, trigrams), training_rows(arguments.data))
-    files = {"lexicon.parquet": path.read_bytes(), "scorer.safetensors": save({**weights, "trigrams": trigrams})}
+    weights = train_scorer(Lexicon(hashed(entries), trigrams), training_rows(arguments.data))
+    hashed(entries).write_parquet(stored := io.BytesIO(), compression_level=19, row_group_size=len(entries))
+    files = {"lexicon.parquet": stored.getvalue(), "scorer.safetensors": save({**weights, "trigrams": trigrams})}
     model = ModelFolder("hashtags", {}, files)
     model.save(SHIPPED / "hashtags")
     for name in ("stan_large_dev", "boun_dev"):

@@ -8,17 +8,22 @@ from groundswell.errors import GroundswellError
 
 if TYPE_CHECKING:
     from groundswell.io import ReadOptions, inspect
-    from groundswell.jobs.events import EventDetector, EventsResult, LstmOptions, evaluate_events, events
-    from groundswell.jobs.ideas import IdeasResult, PhraseTagger, evaluate_ideas, ideas, train_tagger
-    from groundswell.jobs.sentiment import (
-        GruOptions,
-        LabelOptions,
-        SentimentClassifier,
-        SentimentResult,
-        evaluate_sentiment,
-        sentiment,
-        train_sentiment,
-    )
+    from groundswell.jobs.events.detection.detector import EventDetector
+    from groundswell.jobs.events.evaluate import evaluate_events
+    from groundswell.jobs.events.paper.lstm import LstmOptions
+    from groundswell.jobs.events.pipeline import events
+    from groundswell.jobs.events.result import EventsResult
+    from groundswell.jobs.ideas.extraction.tagger import PhraseTagger
+    from groundswell.jobs.ideas.labelled import evaluate_ideas, train_tagger
+    from groundswell.jobs.ideas.pipeline import ideas
+    from groundswell.jobs.ideas.result import IdeasResult
+    from groundswell.jobs.sentiment.classifier.estimator import SentimentClassifier
+    from groundswell.jobs.sentiment.evaluation import evaluate_sentiment
+    from groundswell.jobs.sentiment.labelled import LabelOptions
+    from groundswell.jobs.sentiment.paper.options import GruOptions
+    from groundswell.jobs.sentiment.pipeline import sentiment
+    from groundswell.jobs.sentiment.result import SentimentResult
+    from groundswell.jobs.sentiment.training import train_sentiment
     from groundswell.watching import Alert, AlertPost, Watch, watch
 
 # ONNX Runtime and the Hugging Face client read these as they load. Otherwise they report on their use, and the first
@@ -57,17 +62,22 @@ __all__ = [
 # Loaded on first use, so that `--help` and each job pay only for their own imports.
 _HOMES = {
     "io": ("ReadOptions", "inspect"),
-    "jobs.events": ("EventDetector", "EventsResult", "LstmOptions", "evaluate_events", "events"),
-    "jobs.ideas": ("IdeasResult", "PhraseTagger", "evaluate_ideas", "ideas", "train_tagger"),
-    "jobs.sentiment": (
-        "GruOptions",
-        "LabelOptions",
-        "SentimentClassifier",
-        "SentimentResult",
-        "evaluate_sentiment",
-        "sentiment",
-        "train_sentiment",
-    ),
+    "jobs.events.detection.detector": ("EventDetector",),
+    "jobs.events.evaluate": ("evaluate_events",),
+    "jobs.events.paper.lstm": ("LstmOptions",),
+    "jobs.events.pipeline": ("events",),
+    "jobs.events.result": ("EventsResult",),
+    "jobs.ideas.extraction.tagger": ("PhraseTagger",),
+    "jobs.ideas.labelled": ("evaluate_ideas", "train_tagger"),
+    "jobs.ideas.pipeline": ("ideas",),
+    "jobs.ideas.result": ("IdeasResult",),
+    "jobs.sentiment.classifier.estimator": ("SentimentClassifier",),
+    "jobs.sentiment.evaluation": ("evaluate_sentiment",),
+    "jobs.sentiment.labelled": ("LabelOptions",),
+    "jobs.sentiment.paper.options": ("GruOptions",),
+    "jobs.sentiment.pipeline": ("sentiment",),
+    "jobs.sentiment.result": ("SentimentResult",),
+    "jobs.sentiment.training": ("train_sentiment",),
     "watching": ("Alert", "AlertPost", "Watch", "watch"),
 }
 

@@ -23,14 +23,14 @@ PAPER = "title,abstract,year\nTagging speech,We tag parts of speech with hidden 
         ("sentiment one.csv -o out", POST, {"scipy", EVENTS, IDEAS}),
         ("sentiment one.csv -o out --model fast --format parquet", POST, {"scipy", EVENTS, IDEAS}),
         ("events one.csv -o out --keyword breach", POST, {SENTIMENT, IDEAS}),
-        ("watch one.csv --state state --once", POST, {IDEAS}),
+        ("watch one.csv --state state --once", POST, {"jinja2", IDEAS}),
         ("ideas one.csv -o out", PAPER, {EVENTS, SENTIMENT}),
     ],
     ids=["sentiment", "fast", "events", "watch", "ideas"],
 )
 def test_one_text_leaves_heavy_modules_unloaded(tmp_path, command, content, unused):
     (tmp_path / "one.csv").write_text(content, encoding="utf-8")
-    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from groundswell.cli import main; main()"
+    code = "import sys\nfrom groundswell.cli import main\ntry: main()\nfinally: print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code, *command.split()], cwd=tmp_path, capture_output=True, check=True)
     loaded = set(done.stdout.decode().splitlines()[-1].split())
     assert "polars" in loaded

@@ -8,8 +8,7 @@ from xml.etree import ElementTree
 import polars as pl
 import pytest
 
-from groundswell import GroundswellError, PhraseTagger, ideas
-from groundswell.jobs.ideas import evaluate_ideas, train_tagger
+from groundswell import GroundswellError, PhraseTagger, evaluate_ideas, ideas, train_tagger
 from groundswell.jobs.ideas.extraction.decoding import opening
 from groundswell.report import render
 

@@ -5,9 +5,8 @@ import polars as pl
 import pytest
 from typer.testing import CliRunner
 
-from groundswell import GroundswellError, sentiment
+from groundswell import GroundswellError, GruOptions, LabelOptions, sentiment, train_sentiment
 from groundswell.cli import app
-from groundswell.jobs.sentiment import GruOptions, LabelOptions, train_sentiment
 from groundswell.text.words import words
 
 # These networks are so small that a second thread only waits, for minutes on a busy machine.

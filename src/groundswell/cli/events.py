@@ -78,7 +78,8 @@ def events(
 
     Example: groundswell events posts.csv --keyword ddos --seeds seeds.csv -o out/ddos
     """
-    from groundswell.jobs.events import LstmOptions, events
+    from groundswell.jobs.events.paper.lstm import LstmOptions
+    from groundswell.jobs.events.pipeline import events
 
     poolings = tuple(name.strip() for name in pooling.split(","))
     lstm = LstmOptions(
@@ -126,7 +127,7 @@ def evaluate_events(
 
     Example: groundswell evaluate events out/ddos/mentions.csv labels.csv
     """
-    from groundswell.jobs.events import evaluate_events
+    from groundswell.jobs.events.evaluate import evaluate_events
 
     measured = evaluate_events(mentions, labels, read=read)
     for line in measured.curve.write_csv().splitlines() if curve else measured.summary():

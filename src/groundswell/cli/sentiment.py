@@ -12,7 +12,7 @@ from groundswell.errors import GroundswellError
 
 if TYPE_CHECKING:
     from groundswell.io import ReadOptions
-    from groundswell.jobs.sentiment import LabelOptions
+    from groundswell.jobs.sentiment.labelled import LabelOptions
     from groundswell.models.device import Device
 
 
@@ -36,7 +36,7 @@ Classes = Annotated[int | None, typer.Option(metavar="2|3", help="2 leaves neutr
 
 
 def _labels(column: str | None, names: str, topic_column: str | None) -> "LabelOptions":
-    from groundswell.jobs.sentiment import LabelOptions
+    from groundswell.jobs.sentiment.labelled import LabelOptions
 
     return LabelOptions(label_column=column, label_names=names.split(",") if names else (), topic_column=topic_column)
 
@@ -85,7 +85,7 @@ def sentiment(
 
     Example: groundswell sentiment posts.csv --topic Acme --topic Globex -o out/brands
     """
-    from groundswell.jobs.sentiment import sentiment
+    from groundswell.jobs.sentiment.pipeline import sentiment
 
     if themes and no_themes:
         raise GroundswellError("--themes and --no-themes ask for opposite things. Use one of them.")
@@ -160,7 +160,8 @@ def train_sentiment(
 
     Example: groundswell train sentiment labelled.csv -o my-model
     """
-    from groundswell.jobs.sentiment import GruOptions, train_sentiment
+    from groundswell.jobs.sentiment.paper.options import GruOptions
+    from groundswell.jobs.sentiment.training import train_sentiment
 
     gru = GruOptions(
         dimensions=dimensions,
@@ -214,7 +215,7 @@ def evaluate_sentiment(
 
     Example: groundswell evaluate sentiment labelled.csv --model fast
     """
-    from groundswell.jobs.sentiment import evaluate_sentiment
+    from groundswell.jobs.sentiment.evaluation import evaluate_sentiment
 
     labels = _labels(label_column, label_names, topic_column)
     with console.progress() as progress:

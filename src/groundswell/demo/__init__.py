@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from groundswell.io.output.folder import check_folder
-from groundswell.jobs.events import events
-from groundswell.jobs.ideas import ideas
-from groundswell.jobs.sentiment import sentiment
+from groundswell.jobs.events.pipeline import events
+from groundswell.jobs.ideas.pipeline import ideas
+from groundswell.jobs.sentiment.pipeline import sentiment
 from groundswell.progress import Progress, silent
 from groundswell.result import Result
 

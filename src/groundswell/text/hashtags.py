@@ -8,7 +8,6 @@ from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 import polars as pl
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from safetensors.numpy import load
 
@@ -51,22 +50,22 @@ def _hashes(codes: NDArray[np.uint32], starts: Indices, ends: Indices) -> NDArra
     return hashes
 
 
+def hashed(entries: pl.DataFrame) -> pl.DataFrame:
+    """The lexicon as it is stored, ready to search: in order of a `hash`, which takes the place of each `entry`."""
+    lengths = entries["entry"].str.len_chars().to_numpy().astype(np.int64)
+    hashes = _hashes(code_points(entries["entry"].to_list()), lengths.cumsum() - lengths, lengths.cumsum())
+    return entries.drop("entry").with_columns(hash=hashes).sort("hash")
+
+
 class Lexicon:
     """What is known of words, of pairs of words, and of the letters that follow two others."""
 
     def __init__(self, entries: pl.DataFrame, trigrams: Floats) -> None:
-        lengths = entries["entry"].str.len_chars().to_numpy().astype(np.int64)
-        codes, starts = code_points([entries["entry"].str.join().item()]), lengths.cumsum() - lengths
-        # The same as `_hashes`, but a length at a time, which needs a tenth of the memory.
-        hashes, powers = np.zeros(len(entries), np.uint64), np.full(lengths.max(), _HASH_BASE, np.uint64).cumprod()
-        for length in np.flatnonzero(np.bincount(lengths)).tolist():
-            rows = np.flatnonzero(lengths == length)
-            hashes[rows] = sliding_window_view(codes, length)[starts[rows]] @ powers[:length]
-        order = hashes.argsort()
-        self._hashes, self._cuts = hashes[order], entries["cut"].to_numpy()[order]
-        self._statistics = entries.select(STATISTICS).to_numpy()[order].astype(np.float32) / 16
+        """`entries` come from `hashed`."""
+        self._hashes, self._cuts = entries["hash"].to_numpy(), entries["cut"].to_numpy()
+        self._statistics = entries.select(STATISTICS).to_numpy()
         self._may_hold = np.zeros(2**_FILTER_BITS, bool)
-        self._may_hold[hashes >> (64 - _FILTER_BITS)] = True
+        self._may_hold[self._hashes >> (64 - _FILTER_BITS)] = True
         self._trigrams = trigrams
 
     def lattice(self, tags: Sequence[str]) -> Lattice:
@@ -80,9 +79,9 @@ class Lexicon:
 
         known, entries = self._find(_hashes(codes, starts, ends))
         statistics = np.zeros((len(STATISTICS), len(starts)), np.float32)
-        statistics[:, known] = self._statistics[entries].T
+        statistics[:, known] = self._statistics[entries].T / 16
         pair_meets = np.zeros(len(codes) + 1, np.float32)
-        np.maximum.at(pair_meets, starts[known] + self._cuts[entries], self._statistics[entries, -1])
+        np.maximum.at(pair_meets, starts[known] + self._cuts[entries], statistics[-1, known])
         gaps = np.vstack([_gaps(codes, upper, place == 0), pair_meets])
         passed = gaps[1:].cumsum(axis=1, dtype=np.float64)
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from statistics import fmean
 from typing import Any, Literal
 
-from groundswell.jobs.sentiment import SentimentClassifier
+from groundswell.jobs.sentiment.classifier.estimator import SentimentClassifier
 from groundswell.jobs.sentiment.classifier.scores import LABELS
 
 

@@ -15,7 +15,7 @@ from groundswell.jobs.events.incidents.watchlist import Watchlist
 from groundswell.jobs.events.state.database import Database
 from groundswell.jobs.events.state.opening import open_store
 from groundswell.jobs.events.state.store import Store
-from groundswell.jobs.sentiment import SentimentClassifier
+from groundswell.jobs.sentiment.classifier.estimator import SentimentClassifier
 from groundswell.models.device import Device
 from groundswell.watching.alerts import Alert
 from groundswell.watching.context import Context, Counts
