@@ -39,6 +39,14 @@ class Rule:
             raise GroundswellError("Growth is the factor by which evidence must multiply. Set `growth` above 1.")
 
 
+def is_checked_at(size: int) -> bool:
+    """Whether to look for growth at this many posts: at each up to 64, and from then on at steps of 3% to 6%.
+
+    A look after a merge counts the whole incident again. With such steps, all looks together take linear time.
+    """
+    return size < 64 or size % 2 ** (size.bit_length() - 5) == 0
+
+
 def gist(wording: pl.Expr) -> pl.Expr:
     """A post's words, without the tags that end it or a last word that was cut short."""
     return words(wording.str.replace(r"(?i)(?:\s+(?:via\s+)?[#@]\w+)+\W*$|\s\S*(?:…|\.\.\.)$", "")).list.join(" ")

@@ -21,7 +21,7 @@ from groundswell.jobs.events.state.store import Added, Store
 from groundswell.jobs.sentiment.classifier.estimator import SentimentClassifier
 from groundswell.watching.alerts import Alert, with_sentiment
 from groundswell.watching.context import Counts
-from groundswell.watching.evidence import Draft, Evidence, Report, Rule, gist, is_edit
+from groundswell.watching.evidence import Draft, Evidence, Report, Rule, gist, is_checked_at, is_edit
 from groundswell.watching.outbox import Channel, Outbox
 
 MOST_IN_MEMORY = 1_000
@@ -93,7 +93,8 @@ class Tracker:
             )
 
     def _likely_reports(self, posts: pl.DataFrame, counts: Counts) -> pl.DataFrame:
-        posts = posts.join(self.detector.judge(self.detector.read(posts["wording"])), "wording", maintain_order="left")
+        read = self.detector.read(posts["wording"], passed_screen=bool(self.detector.network.screen))
+        posts = posts.join(self.detector.judge(read), "wording", maintain_order="left")
         counts.skipped += Counter({"not English": int((~posts["is_english"]).sum())})
         return posts.filter(pl.col("score") >= LEAST_SCORE)
 
@@ -112,10 +113,17 @@ class Tracker:
 
         for added in store.add_in_turn(posts, keys, is_correction):
             facts = store.incidents.facts([added.incident])[added.incident]
-            evidence = self._evidence_before(added, facts, store)
-            is_independent = evidence.add(reports[added.row] | {"number": added.number})
             counts.reports += facts.is_real
-            if is_independent and facts.is_real and not facts.is_dismissed and (kind := evidence.due(self.rule)):
+            report, evidence = reports[added.row] | {"number": added.number}, self._remembered(added)
+            may_alert = facts.is_real and not facts.is_dismissed
+            if may_alert and facts.alerted_at is not None:
+                may_alert = is_checked_at(store.incidents.size(added.incident))
+            if may_alert and not evidence:
+                evidence = self._recounted(added.incident, facts, store, added.number)
+            if not evidence:
+                continue
+            self._remember(evidence)
+            if evidence.add(report) and may_alert and (kind := evidence.due(self.rule)):
                 evidence.alerted()
                 store.incidents.update(added.incident, alerts=facts.alerts + 1, alerted_at=added.number)
                 drafts.append(evidence.draft(f"{added.incident}-{facts.alerts + 1}", kind, facts))
@@ -132,15 +140,15 @@ class Tracker:
             is_watched=pl.int_range(pl.len(), dtype=pl.UInt32).is_in(watched.implode()),
         ).to_dicts()
 
-    def _evidence_before(self, added: Added, facts: Facts, store: Store) -> Evidence:
+    def _remembered(self, added: Added) -> Evidence | None:
+        """Take the count of its incident's earlier reports out of memory. After a merge, that count no longer holds."""
         known = [self._counted.pop(id, None) for id in (added.incident, *added.absorbed)]
-        evidence = Evidence(added.incident) if added.is_first else None if added.absorbed else known[0]
-        self._counted[added.incident] = evidence = evidence or self._recounted(
-            added.incident, facts, store, added.number
-        )
+        return Evidence(added.incident) if added.is_first else None if added.absorbed else known[0]
+
+    def _remember(self, evidence: Evidence) -> None:
+        self._counted[evidence.id] = evidence
         if len(self._counted) > MOST_IN_MEMORY:
             del self._counted[next(iter(self._counted))]
-        return evidence
 
     def _recounted(self, id: str, facts: Facts, store: Store, but: int = 0) -> Evidence:
         evidence = Evidence(id, **orjson.loads(facts.carried or "{}"))

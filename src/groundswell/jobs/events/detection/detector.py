@@ -153,30 +153,34 @@ class EventDetector(Estimator[Method]):
 
     # The steps of the above. The job calls them one by one, so that it reads each post only once.
 
-    def read(self, wordings: pl.Series, progress: Progress = silent) -> Sample:
+    def read(self, wordings: pl.Series, progress: Progress = silent, *, passed_screen: bool = False) -> Sample:
+        """Those that `passed_screen` are known to be English."""
         distinct = shuffled(wordings.unique().sort())
-        if distinct.is_empty():
-            return self.read(pl.Series([""]))[:0]
-        english = pl.Series(is_english(distinct))
-        return Sample(distinct, self.network.features(distinct.to_list(), progress), english)
+        english = np.ones(len(distinct), bool) if passed_screen or distinct.is_empty() else is_english(distinct)
+        features = self.network.features(distinct.to_list() or [""], progress).head(len(distinct))
+        return Sample(distinct, features, pl.Series(english))
 
     def skim(self, wordings: pl.Series, progress: Progress = silent, *, names: Sequence[str] = ()) -> Sample:
         """As `read`, but only the posts that get past the screen are read in full."""
-        if (screened := self.screened(wordings.unique(maintain_order=True), names)).is_empty():
-            return self.read(wordings, progress)
+        screened = self.screened(wordings.unique(maintain_order=True), names)
         rest = wordings.filter(~wordings.is_in(screened["wording"].implode()))
-        return replace(self.read(rest, progress), screened=screened)
+        sample = self.read(rest, progress, passed_screen=bool(self.network.screen))
+        return replace(sample, screened=screened) if len(screened) else sample
 
     def screened(self, wordings: pl.Series, names: Sequence[str] = ()) -> pl.DataFrame:
-        """`wording`, `score` and `is_english` of the posts that clearly report nothing, and have none of `names`."""
+        """`wording`, `score` and `is_english` of the posts that the encoder need not read.
+
+        They are not in English, or they clearly report nothing and have none of `names`.
+        """
         logits, english = np.full(len(wordings), np.nan), np.ones(len(wordings), bool)
         if self.network.screen and len(wordings):
             words = prepared(wordings, split_hashtags=False)
             logits, english = self.network.screen.low_logits(words), is_english(wordings, words)
             if names:
                 logits[find_names(wordings, names)["row"].to_numpy()] = np.nan
-        posts = pl.DataFrame({"wording": wordings, "score": expit(logits).round(6), "is_english": english})
-        return posts.filter(~np.isnan(logits)).with_columns(score=pl.when("is_english").then("score"))
+        scores = pl.Series(np.where(english, expit(logits).round(6), np.nan), nan_to_null=True)
+        posts = pl.DataFrame({"wording": wordings, "score": scores, "is_english": english})
+        return posts.filter(~english | ~np.isnan(logits))
 
     def sample_size(self, examples: pl.DataFrame) -> int:
         """How many wordings `adapt` and `questions` use. More would change nothing."""
@@ -227,9 +231,9 @@ class EventDetector(Estimator[Method]):
     def questions(self, sample: Sample, answers: pl.DataFrame) -> pl.Series:
         """The wordings whose labels would help most, best first."""
         if sample.screened is not None:  # The user may mean a kind of event that the screen does not know.
-            others = shuffled(sample.screened["wording"]).head(_SCREENED_FOR_QUESTIONS)
+            others = shuffled(sample.screened.filter("is_english")["wording"]).head(_SCREENED_FOR_QUESTIONS)
             read = sample[: _SAMPLE_FOR_QUESTIONS - len(others)]
-            more = self.read(others)
+            more = self.read(others, passed_screen=True)
             sample = Sample(
                 pl.concat([read.wordings, more.wordings]),
                 pl.concat([read.features, more.features]),

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load
 
 from groundswell.model_folder import SHIPPED, ModelFolder
+from groundswell.models.runtime import equal_length_batches
 from groundswell.text.words import Prepared, WordIds
 
 KIND = "event-screen"
@@ -21,6 +22,8 @@ FORMS = 4
 WINDOW = 3
 MOST_WORDS = 80
 """The screen learnt from short posts, so a longer text always goes to the encoder."""
+_WORDS_IN_A_BATCH = 1_500
+"""Few enough for their sums to stay in the processor's cache."""
 _BEGINNINGS, _ENDINGS = zip(*((slice(size), slice(-size, None)) for size in range(10, 3, -1)), strict=True)
 
 
@@ -71,16 +74,18 @@ def table_rows(words: pl.Series, rows: dict[str, int]) -> tuple[NDArray[np.int64
 
 def _pooled(responses: NDArray[np.float32], posts: WordIds) -> NDArray[np.float32]:
     """Each filter's highest sum over a window. `responses` has each word's part at each place in the window."""
-    longest_first = np.argsort(-posts.lengths, kind="stable")
-    starts, windows = posts.starts[longest_first], posts.lengths[longest_first] - WINDOW + 1
-    pooled = np.zeros((len(starts), responses.shape[-1]), np.float32)
-    for step in range(min(windows.max(initial=0), MOST_WORDS)):
-        firsts = starts[windows > step] + step
-        sums = responses[0].take(posts.ids[firsts], axis=0)
-        for place in range(1, WINDOW):
-            sums += responses[place].take(posts.ids[firsts + place], axis=0)
-        pooled[: len(firsts)] = np.maximum(pooled[: len(firsts)], sums) if step else sums
-    return pooled[np.argsort(longest_first)]
+    pooled, lengths = (
+        np.zeros((len(posts.starts), responses.shape[-1]), np.float32),
+        posts.lengths.clip(0, MOST_WORDS + 2),
+    )
+    for batch in equal_length_batches(lengths.tolist(), _WORDS_IN_A_BATCH):
+        ids = posts.ids[posts.starts[batch] + np.arange(lengths[batch[0]])[:, None]]
+        if (windows := len(ids) - WINDOW + 1) > 0:
+            sums = responses[0].take(ids[:windows], axis=0)
+            for place in range(1, WINDOW):
+                sums += responses[place].take(ids[place : place + windows], axis=0)
+            pooled[batch] = sums.max(axis=0)
+    return pooled
 
 
 @cache

@@ -72,9 +72,11 @@ def merge(
         target[small], changed[small], changed[large] = large, True, True
         used = np.flatnonzero(np.bincount(pairs.ravel()))
         kept, target[used] = np.unique(target[used], return_inverse=True)
-        live, rows = live.take(used).merged(target[used]), rows[kept]
 
         stale, pairs = changed[pairs].any(axis=0), target[pairs]
+        if (pairs[0] == pairs[1]).all():
+            break
+        live, rows = live.merged(target[used], used), rows[kept]
         ones, others = pairs[:, stale & (pairs[0] != pairs[1])]
         again = np.unique(pair_numbers(ones, others, len(live)))
         pairs = np.hstack([pairs[:, ~stale], np.divmod(again, len(live))])

@@ -1,8 +1,9 @@
 """What is known of an incident: the sums of its posts' features. A single post is an incident of one post."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, chain, repeat
 
 import numpy as np
 import polars as pl
@@ -98,14 +99,16 @@ class Profiles:
 
     @classmethod
     def of_incidents(cls, incidents: Sequence[Incident]) -> "Profiles":
-        vocabulary = Vocabulary.of([term for it in incidents for own in (it.terms, it.names) for term in own])
-        column = {term: number for number, term in enumerate(vocabulary.terms)}
+        vocabulary = Vocabulary.of(chain.from_iterable(own for it in incidents for own in (it.terms, it.names)))
+        column = dict(zip(vocabulary.terms, range(len(vocabulary.terms)), strict=True))
 
         def matrix(rows: list[dict[str, float]]) -> sparse.csr_array:
-            values = np.array([value for row in rows for value in row.values()], np.float32)
-            columns = np.array([column[term] for row in rows for term in row], np.int32)
-            starts = np.cumsum([0, *map(len, rows)])
-            return sparse.csr_array((values, columns, starts), (len(rows), len(column))).sorted_indices()
+            starts = np.array([0, *accumulate(map(len, rows))], np.int32)
+            values = np.fromiter(chain.from_iterable(map(dict.values, rows)), np.float32, starts[-1])
+            columns = np.fromiter(map(column.__getitem__, chain.from_iterable(rows)), np.int32, starts[-1])
+            found = sparse.csr_array((values, columns, starts), (len(rows), len(column)))
+            found.sort_indices()
+            return found
 
         first, last, days = np.array([(it.first, it.last, it.days) for it in incidents]).T
         totals = np.array([it.totals for it in incidents], np.float32)
@@ -117,7 +120,9 @@ class Profiles:
             cells = slice(*matrix.indptr[row : row + 2])
             columns, values = matrix.indices[cells], matrix.data[cells]
             kept = np.argsort(-values * self.vocabulary.rarity[columns], kind="stable")[:_MOST_STORED_TERMS]
-            return {self.vocabulary.terms[columns[cell]]: float(values[cell]) for cell in kept}
+            return dict(
+                zip(map(self.vocabulary.terms.__getitem__, columns[kept].tolist()), values[kept].tolist(), strict=True)
+            )
 
         first, last, days = (float(days[row]) for days in (self.first, self.last, self.days))
         return Incident(first, last, days, self.totals[row].tolist(), heaviest(self.terms), heaviest(self.names))
@@ -126,14 +131,16 @@ class Profiles:
         times = self.first[rows], self.last[rows], self.days[rows]
         return Profiles(*times, self.totals[rows], self.terms[rows], self.names[rows], self.vocabulary)
 
-    def merged(self, groups: Positions) -> "Profiles":
-        """A row for each group. `groups` numbers them from 0, and gives that of each present row."""
-        count, ones = int(groups.max(initial=-1)) + 1, np.ones(len(self), np.float32)
-        places = groups.astype(np.int32), np.arange(len(self), dtype=np.int32)
-        sums = sparse.csr_array((ones, places), (count, len(self)))
-        first, last = np.full(count, np.inf), np.full(count, -np.inf)
-        np.minimum.at(first, groups, self.first)
-        np.maximum.at(last, groups, self.last)
+    def merged(self, groups: Positions, rows: Positions | None = None) -> "Profiles":
+        """A row for each group. `groups` numbers them from 0, and gives that of each of `rows`, by default all."""
+        rows, sizes = np.arange(len(self)) if rows is None else rows, np.bincount(groups)
+        members, starts = rows[groups.argsort(kind="stable")].astype(np.int32), np.append(0, sizes.cumsum())
+        sums = sparse.csr_array(
+            (np.ones(len(rows), np.float32), members, starts.astype(np.int32)), (len(sizes), len(self))
+        )
+        first, last = np.full(len(sizes), np.inf), np.full(len(sizes), -np.inf)
+        np.minimum.at(first, groups, self.first[rows])
+        np.maximum.at(last, groups, self.last[rows])
         terms, names = sums @ self.terms, sums @ self.names
         terms.sort_indices()
         names.sort_indices()
@@ -150,13 +157,13 @@ class Vocabulary:
     """Each term's mark, or an empty string."""
 
     @classmethod
-    def of(cls, terms: Sequence[str]) -> "Vocabulary":
+    def of(cls, terms: Iterable[str]) -> "Vocabulary":
         distinct = sorted(set(terms))
-        rarities = rarity([term.lstrip("".join(MARKS.values())) for term in distinct])
+        rarities = rarity(map(str.lstrip, distinct, repeat("".join(MARKS.values()))))
         order = np.argsort(-rarities, kind="stable")
-        ordered = [distinct[position] for position in order.tolist()]
-        marks = np.array(["" if term[0].isalnum() else term[0] for term in ordered], str)
-        return cls(ordered, rarities[order], marks)
+        initials = np.array(distinct, "U1")[order]
+        marks = np.where(np.strings.isalnum(initials), "", initials)
+        return cls(list(map(distinct.__getitem__, order.tolist())), rarities[order], marks)
 
     def columns(self, terms: pl.Series) -> NDArray[np.int32]:
         return terms.cast(pl.Enum(self.terms)).to_physical().to_numpy().astype(np.int32)

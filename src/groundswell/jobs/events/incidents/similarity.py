@@ -33,7 +33,7 @@ _PHYSICAL = [KINDS.index(kind) for kind in ("disaster", "accident", "violence")]
 _BRIEF = [KINDS.index(kind) for kind in ("outage", "ddos")]
 _COMMERCIAL = [KINDS.index(kind) for kind in ("recall", "layoffs")]
 _NAMES_AGREE = ("like names", "same name", "small's name is in large's text", "large's name is in small's text")
-_PAIRS_AT_A_TIME, _CELLS_WORTH_SLICING = 30_000, 20_000
+_PAIRS_AT_A_TIME = 30_000
 
 
 @cache
@@ -65,16 +65,14 @@ class Comparison:
         self._name_weight = self._weight * (words.marks == MARKS["victim"])
         self._is_whole = words.marks == WHOLE_NAME
         self._is_start, self._is_amount = words.marks == START_OF_NAME, words.marks == AMOUNT
-        terms, names = profiles.terms, profiles.names
-        self._amounts = terms @ self._is_amount.astype(np.float32) / profiles.posts
-        self._text_mass, self._name_mass = terms @ self._weight + 1e-6, names @ self._name_weight + 1e-6
-        self._text_length = np.sqrt(terms.power(2) @ self._weight**2) + 1e-6
-        self._name_length = np.sqrt(names.power(2) @ self._name_weight**2) + 1e-6
         self._role_weights = {role: self._weight**2 * (words.marks == MARKS[role]) for role in ("attacker", "event")}
-        self._role_lengths = {role: np.sqrt(names.power(2) @ it) + 1e-6 for role, it in self._role_weights.items()}
+        self._terms, self._names = terms, names = _Cells(profiles.terms), _Cells(profiles.names)
+        self._amounts = terms.sum(self._is_amount) / profiles.posts
+        self._text_mass, self._name_mass = terms.sum(self._weight) + 1e-6, names.sum(self._name_weight) + 1e-6
+        self._text_length, self._name_length = terms.length(self._weight**2), names.length(self._name_weight**2)
+        self._role_lengths = {role: names.length(it) for role, it in self._role_weights.items()}
         self._top_name = np.full(len(profiles), 1e-6, np.float32)
-        rows = np.repeat(np.arange(len(profiles)), np.diff(names.indptr))
-        np.maximum.at(self._top_name, rows, names.data * self._is_whole[names.indices])
+        np.maximum.at(self._top_name, names.rows, names.values * self._is_whole[names.terms])
 
     def features(self, large: Positions, small: Positions) -> dict[str, Floats]:
         found = self._words(large, small) | self._times(large, small) | self._averages(large, small)
@@ -82,11 +80,10 @@ class Comparison:
         return found | {"names clash": found["large is named"] * found["small is named"] * (1 - agree)}
 
     def _words(self, large: Positions, small: Positions) -> dict[str, Floats]:
-        profiles, posts = self._profiles, self._profiles.posts
-        text = _Shared.of(profiles.terms, large, profiles.terms, small)
-        names = _Shared.of(profiles.names, large, profiles.names, small)
-        told = _Shared.of(profiles.terms, large, profiles.names, small)
-        heard = _Shared.of(profiles.names, large, profiles.terms, small)
+        posts = self._profiles.posts
+        small_terms, small_names = self._terms.of_rows(small), self._names.of_rows(small)
+        text, heard = self._terms.shared(large, *small_terms), self._names.shared(large, *small_terms)
+        told, names = self._terms.shared(large, *small_names), self._names.shared(large, *small_names)
 
         weight = self._weight[text.terms]
         share = text.large / posts[large][text.pairs]
@@ -186,6 +183,38 @@ def silence(profiles: Profiles, ones: Positions, others: Positions) -> np.ndarra
     return days
 
 
+class _Cells:
+    """A term matrix as plain arrays. SciPy's own operations have a fixed cost, which a watch would pay for each post."""
+
+    def __init__(self, matrix: sparse.csr_array) -> None:
+        self._starts, self._sizes, self._width = matrix.indptr, matrix.indptr[1:] - matrix.indptr[:-1], matrix.shape[1]
+        self.rows = np.arange(len(self._sizes)).repeat(self._sizes)
+        self.terms, self.values = matrix.indices, matrix.data
+        self._places = self.rows * self._width + self.terms
+
+    def sum(self, weights: np.ndarray, power: int = 1) -> Floats:
+        """For each row, given a weight for each term."""
+        cells = self.values**power * weights.take(self.terms)
+        return np.bincount(self.rows, cells, len(self._sizes)).astype(np.float32)
+
+    def length(self, weights: Floats) -> Floats:
+        return np.sqrt(self.sum(weights, 2)) + 1e-6
+
+    def of_rows(self, rows: Positions) -> tuple[Positions, Positions, Floats]:
+        """Each cell of these rows: the position of its row among them, its term and its value."""
+        sizes = self._sizes[rows]
+        owners = np.arange(len(rows)).repeat(sizes)
+        cells = (self._starts[rows] + sizes - sizes.cumsum())[owners] + np.arange(len(owners))
+        return owners, self.terms[cells], self.values[cells]
+
+    def shared(self, large: Positions, pairs: Positions, terms: Positions, values: Floats) -> "_Shared":
+        """The small sides' cells are looked up in the large sides, so a huge incident costs little more than a post."""
+        sought = large[pairs] * self._width + terms if len(self._places) else pairs[:0]
+        cells = self._places[:-1].searchsorted(sought)
+        found = (self._places[cells] == sought).nonzero()[0]
+        return _Shared(len(large), pairs[found], terms[found], self.values[cells[found]], values[found])
+
+
 @dataclass(frozen=True)
 class _Shared:
     """A cell for each term that both sides of a pair have, with each side's value."""
@@ -195,22 +224,6 @@ class _Shared:
     terms: Positions
     large: Floats
     small: Floats
-
-    @classmethod
-    def of(cls, ours: sparse.csr_array, large: Positions, theirs: sparse.csr_array, small: Positions) -> "_Shared":
-        """The small side's terms are looked up in the large side, so a huge incident costs little more than a post."""
-        # Slicing a matrix has a fixed cost, which a watch would pay for each post.
-        starts = theirs.indptr[small]
-        lengths = theirs.indptr[small + 1] - starts
-        pairs = np.arange(len(small)).repeat(lengths)
-        cells = (starts + lengths - lengths.cumsum())[pairs] + np.arange(len(pairs))
-        if ours.nnz > _CELLS_WORTH_SLICING:
-            rows, large = np.unique(large, return_inverse=True)
-            ours = ours[rows]
-        terms = theirs.indices[cells]
-        values = ours[large[pairs].astype(np.int32), terms] if len(pairs) else theirs.data[:0]
-        found = np.flatnonzero(values)
-        return cls(len(small), pairs[found], terms[found], values[found], theirs.data[cells[found]])
 
     def sum(self, values: Floats) -> Floats:
         return np.bincount(self.pairs, values, self.count).astype(np.float32)

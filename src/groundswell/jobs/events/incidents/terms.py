@@ -6,8 +6,9 @@ Rarity comes from a shipped table and not from the input, so that two incidents 
 import io
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import repeat
 
 import numpy as np
 import polars as pl
@@ -44,10 +45,9 @@ def _rarities() -> dict[str, float]:
     return dict(zip(table["term"].to_list(), (table["percent"] / 100).to_list(), strict=True))
 
 
-def rarity(terms: Sequence[str]) -> NDArray[np.float32]:
+def rarity(terms: Iterable[str]) -> NDArray[np.float32]:
     """From near 0 for the commonest terms to 1 for those that the table lacks."""
-    known = _rarities()
-    return np.array([known.get(term, 1) for term in terms], np.float32)
+    return np.fromiter(map(_rarities().get, terms, repeat(1.0)), np.float32)
 
 
 @lru_cache(maxsize=100_000)

@@ -26,6 +26,7 @@ SCHEMA = (
         url TEXT, is_repost INT, score REAL, names TEXT, features BLOB,
         id_key TEXT, author_key TEXT, url_key TEXT, wording_key TEXT)""",
     "INDEX reports_by_incident ON reports (incident)",
+    "INDEX reports_vouched_for ON reports (incident, score) WHERE score = 1",
     "INDEX reports_by_wording ON reports (wording_key, date)",
     *(f"INDEX reports_by_{it} ON reports ({it}_key) WHERE {it}_key NOT NULL" for it in ("id", "author", "url")),
     """TABLE incidents (id TEXT PRIMARY KEY, leads_to TEXT, last REAL, is_real INT DEFAULT 0,

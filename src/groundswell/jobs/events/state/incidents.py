@@ -3,6 +3,8 @@
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -20,8 +22,10 @@ _NEIGHBOURS = 2
 """For each of its keys, a post is compared with this many incidents that ended before it, and as many after."""
 _BEFORE = f"last BETWEEN ?2 - {LONGEST_SILENCE} AND ?2 ORDER BY last DESC LIMIT {_NEIGHBOURS}"
 _AFTER = f"last > ?2 ORDER BY last LIMIT {_NEIGHBOURS}"
-_NEAREST = " UNION ALL ".join(
-    f"SELECT * FROM (SELECT incident FROM neighbours WHERE key = ?1 AND {it})" for it in (_BEFORE, _AFTER)
+_NEAREST = " UNION ".join(
+    "SELECT near.incident FROM json_each(?1) AS keys CROSS JOIN neighbours AS near WHERE near.key = keys.value AND "
+    f"(near.last, near.incident) IN (SELECT last, incident FROM neighbours WHERE key = keys.value AND {it})"
+    for it in (_BEFORE, _AFTER)
 )
 
 
@@ -62,6 +66,10 @@ class Incidents:
         query = f"SELECT id, {', '.join(Facts.__dataclass_fields__)} FROM incidents WHERE id IN {LISTED}"
         return {id: Facts(*facts) for id, *facts in self._database.run(query, listed(ids))}
 
+    def size(self, id: str) -> int:
+        """How many posts it has, copies aside."""
+        return sum(profile.posts for profile in self._profiles([id]).values())
+
     def update(self, id: str, **facts: Any) -> None:
         settings = ", ".join(f"{name} = ?" for name in facts)
         self._database.run(f"UPDATE incidents SET {settings} WHERE id = ?", *facts.values(), id)
@@ -96,12 +104,12 @@ class Incidents:
         return next(it for it in self._placements(held, both, groups, merged) if it.rows)
 
     def _neighbours(self, posts: Sequence[Incident]) -> dict[str, Incident]:
-        places = {(key, post.first) for post in posts for key in _keys(post)}
-        return self._profiles({id for place in places for id in self._database.column(_NEAREST, *place)})
+        found = (self._database.column(_NEAREST, listed(_keys(post)), post.first) for post in posts)
+        return self._profiles(set(chain.from_iterable(found)))
 
     def _profiles(self, ids: Iterable[str]) -> dict[str, Incident]:
         query = f"SELECT id, profile FROM incidents WHERE id IN {LISTED} AND profile NOT NULL ORDER BY id"
-        return {id: Incident(**orjson.loads(zlib.decompress(it))) for id, it in self._database.run(query, listed(ids))}
+        return {id: _unpacked(it) for id, it in self._database.run(query, listed(ids))}
 
     def _placements(
         self, held: dict[str, Incident], both: Profiles, groups: Positions, merged: Profiles
@@ -151,6 +159,11 @@ class Incidents:
         self.update(id, profile=packed, last=profile.last, is_real=real or bool(self._database.run(vouched_for, id)))
         places = ((key, profile.last, id) for key in _keys(profile))
         self._database.run_for_each("INSERT INTO neighbours VALUES (?, ?, ?)", places)
+
+
+@lru_cache(maxsize=1024)
+def _unpacked(profile: bytes) -> Incident:
+    return Incident(**orjson.loads(zlib.decompress(profile)))
 
 
 def _keys(profile: Incident) -> set[int]:

@@ -15,13 +15,13 @@ def most_helpful(features: list[Block], probabilities: Numbers, answered: NDArra
     Doubt is the variance of the correction to each post's probability, under a Laplace approximation. So the posts
     chosen are uncertain, typical of many others, and unlike those already chosen or answered.
     """
-    products = (block @ block.T for block in features)
-    dense = [part.toarray() if isinstance(part, sparse.sparray) else part for part in products]
-    covariance = np.sum(dense, axis=0).astype(np.float64)
+    covariance = np.zeros((len(answered), len(answered)), np.float32)
+    for block in features:
+        covariance += (block @ block.T).toarray() if isinstance(block, sparse.sparray) else block @ block.T
     certainty = (probabilities * (1 - probabilities)).clip(1e-4)
 
     weights = np.square(certainty)
-    doubt, reach = covariance.diagonal(), np.einsum("ij,ij,j->i", covariance, covariance, weights)
+    doubt, reach = covariance.diagonal(), np.square(covariance) @ weights.astype(np.float32)
     # Each answer takes the outer product of a column from the covariance. Keeping the columns is quicker.
     taken = np.zeros((len(certainty), int(answered.sum()) + POSTS_TO_LABEL), order="F")
     count = 0
@@ -31,7 +31,7 @@ def most_helpful(features: list[Block], probabilities: Numbers, answered: NDArra
         earlier = taken[:, :count]
         column = (covariance[post] - earlier @ earlier[post]) / np.sqrt(doubt[post] + 1 / certainty[post])
         weighted = column * weights
-        overlap = covariance @ weighted - earlier @ (earlier.T @ weighted)
+        overlap = covariance @ weighted.astype(np.float32) - earlier @ (earlier.T @ weighted)
         reach = reach - 2 * column * overlap + np.square(column) * (column @ weighted)
         doubt = doubt - np.square(column)
         taken[:, count] = column
