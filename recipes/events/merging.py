@@ -140,10 +140,10 @@ class Labelled(Profiles):
     def take(self, rows: Positions) -> "Labelled":
         return self.of(super().take(rows), self.labels[rows])
 
-    def merged(self, groups: Positions) -> "Labelled":
-        shape = groups.max(initial=-1) + 1, len(groups)
-        sums = sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))), shape)
-        return self.of(super().merged(groups), sums @ self.labels)
+    def merged(self, groups: Positions, rows: Positions | None = None) -> "Labelled":
+        rows, shape = np.arange(len(self)) if rows is None else rows, (groups.max(initial=-1) + 1, len(self))
+        sums = sparse.csr_array((np.ones(len(groups)), (groups, rows)), shape)
+        return self.of(super().merged(groups, rows), sums @ self.labels)
 
 
 def averaged(networks: list[dict[str, Floats]]) -> dict[str, Floats]:

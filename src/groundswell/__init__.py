@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from groundswell.jobs.events.detection.detector import EventDetector
     from groundswell.jobs.events.evaluate import evaluate_events
     from groundswell.jobs.events.paper.lstm import LstmOptions
-    from groundswell.jobs.events.pipeline import events
+    from groundswell.jobs.events.pipeline.job import events
     from groundswell.jobs.events.result import EventsResult
     from groundswell.jobs.ideas.extraction.tagger import PhraseTagger
     from groundswell.jobs.ideas.labelled import evaluate_ideas, train_tagger
@@ -65,7 +65,7 @@ _HOMES = {
     "jobs.events.detection.detector": ("EventDetector",),
     "jobs.events.evaluate": ("evaluate_events",),
     "jobs.events.paper.lstm": ("LstmOptions",),
-    "jobs.events.pipeline": ("events",),
+    "jobs.events.pipeline.job": ("events",),
     "jobs.events.result": ("EventsResult",),
     "jobs.ideas.extraction.tagger": ("PhraseTagger",),
     "jobs.ideas.labelled": ("evaluate_ideas", "train_tagger"),

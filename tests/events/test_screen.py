@@ -58,6 +58,11 @@ def test_long_texts_and_watched_names_always_reach_the_encoder():
     assert screened(EventDetector(), CHATTER, ["Quillmail"]) == CHATTER[:2]
 
 
+def test_a_post_in_another_language_gets_no_score_and_does_not_reach_the_encoder():
+    foreign = "Un ciberataque de ransomware deja sin servicio a los clientes de Quillmail durante todo el día"
+    assert EventDetector().screened(pl.Series([foreign, REPORTS[0]]), ["Quillmail"]).rows() == [(foreign, None, False)]
+
+
 def test_only_an_untaught_model_with_no_keyword_screens_and_so_do_its_copies(tmp_path):
     taught = EventDetector().fit(CHATTER + REPORTS, [True] * 3 + [False] * 5)
     for detector, expected in ((EventDetector(), CHATTER), (EventDetector(keywords="love"), []), (taught, [])):

@@ -12,7 +12,7 @@ from groundswell.io.columns import sample
 from groundswell.io.formats.tables import binary, delimited
 from groundswell.io.pipeline import chunks, matching
 from groundswell.io.sources import files
-from groundswell.jobs.events import pipeline as events_pipeline
+from groundswell.jobs.events.pipeline import judging
 
 GOOD = ["I love {}, it is wonderful", "{} is great, thank you", "Best day ever with {}"]
 BAD = ["I hate {}, awful battery fire", "{} is terrible, the battery fire ruined it", "{} hit by DDoS attack, awful"]
@@ -37,7 +37,7 @@ def small_parts(monkeypatch):
                 (shuffle, "HASHES_IN_A_PARTITION", 2 * rows),
                 (shuffle, "FAN", 3),
                 (gathering, "_ROWS_TO_FOLD", 5),
-                (events_pipeline, "POSTS_IN_A_PARTITION", rows),
+                (judging, "POSTS_IN_A_PARTITION", rows),
                 (tasks, "ROOM", 0),
             ]:
                 patch.setattr(module, name, value)

@@ -16,8 +16,8 @@ from groundswell.cli import app
 from groundswell.demo import CORPUS
 from groundswell.engine import cluster, keys
 from groundswell.io.pipeline import posts as batching
-from groundswell.jobs.events import pipeline as events_pipeline
 from groundswell.jobs.events.detection import detector
+from groundswell.jobs.events.pipeline import judging
 from groundswell.jobs.ideas import pipeline as ideas_pipeline
 
 sentiment = partial(groundswell.sentiment, model="fast", group_by="shop")
@@ -73,7 +73,7 @@ def test_the_command_writes_what_a_local_run_does(client, folder, tmp_path):
 
 
 def test_events_and_ideas_give_what_a_local_run_does(client, saved, tmp_path, monkeypatch):
-    monkeypatch.setattr(events_pipeline, "POSTS_IN_A_PARTITION", 40)
+    monkeypatch.setattr(judging, "POSTS_IN_A_PARTITION", 40)
     monkeypatch.setattr(detector, "_SAMPLE_FOR_QUESTIONS", 30)
     monkeypatch.setattr(detector.EncoderMethod, "most_unlabelled", 30)
     monkeypatch.setattr(ideas_pipeline, "PAPERS_IN_A_PART", 16)

@@ -124,6 +124,17 @@ def test_batches_restarts_and_recounting_do_not_change_the_alerts(watch, tmp_pat
     assert (in_parts, len(whole)) == (whole, 12)
 
 
+def test_a_large_incident_is_counted_again_only_at_steps_and_its_growth_still_alerts(watch, tmp_path, monkeypatch):
+    texts = [f"{REPORTS[n % 10].format('Norbank')} (update {n})" for n in range(99)]
+    posts, looks = pl.DataFrame([post(n, text, n / 100) for n, text in enumerate(texts)]), []
+    whole, first = list(watch(posts, state=tmp_path / "whole.db")), list(watch(posts.head(64)))
+    recounted = tracker.Tracker._recounted
+    monkeypatch.setattr(tracker, "MOST_IN_MEMORY", 0)  # As if every post brought a merge.
+    monkeypatch.setattr(tracker.Tracker, "_recounted", lambda *given: looks.append(given[-1]) or recounted(*given))
+    assert first + list(watch(posts)) == whole
+    assert ([alert.evidence for alert in whole], looks) == ([2, 5, 10, 20, 40, 80], list(range(68, 99, 4)))
+
+
 def test_an_alert_that_was_not_dealt_with_comes_again_with_its_id(watch):
     posts, taken = pl.DataFrame(attacks()), []
     for alert in watch(posts):

@@ -79,7 +79,7 @@ def events(
     Example: groundswell events posts.csv --keyword ddos --seeds seeds.csv -o out/ddos
     """
     from groundswell.jobs.events.paper.lstm import LstmOptions
-    from groundswell.jobs.events.pipeline import events
+    from groundswell.jobs.events.pipeline.job import events
 
     poolings = tuple(name.strip() for name in pooling.split(","))
     lstm = LstmOptions(

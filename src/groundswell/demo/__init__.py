@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from groundswell.io.output.folder import check_folder
-from groundswell.jobs.events.pipeline import events
+from groundswell.jobs.events.pipeline.job import events
 from groundswell.jobs.ideas.pipeline import ideas
 from groundswell.jobs.sentiment.pipeline import sentiment
 from groundswell.progress import Progress, silent

@@ -19,6 +19,7 @@ from groundswell.jobs.events.state.incidents import Facts
 from groundswell.jobs.events.state.reports import identities
 from groundswell.jobs.events.state.store import Added, Store
 from groundswell.jobs.sentiment.classifier.estimator import SentimentClassifier
+from groundswell.jobs.sentiment.classifier.network import SHIPPED_MODELS
 from groundswell.watching.alerts import Alert, with_sentiment
 from groundswell.watching.context import Counts
 from groundswell.watching.evidence import Draft, Evidence, Report, Rule, gist, is_checked_at, is_edit
@@ -46,7 +47,7 @@ class Tracker:
         """Refuse an empty keyword or a damaged model. For a live watch, load what the first alert would wait for."""
         posts = pl.DataFrame({"text": ["A #firstpost", "And a second"], "date": datetime.now(UTC)})
         posts.filter(self.watchlist.is_candidate(pl.col("text"), self.keywords))
-        _ = self.detector.network, self.classifier.network
+        _ = self.detector.network, self.classifier.model in SHIPPED_MODELS or self.classifier.network
         if is_live:
             Profiles.of_posts(self.detector.judge(self.detector.read(posts["text"])).with_columns(posts["date"]))
             self.classifier.predict(posts["text"])

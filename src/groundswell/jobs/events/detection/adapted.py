@@ -117,6 +117,7 @@ class EncoderMethod(Method):
     @classmethod
     def _from_contents(cls, folder: ModelFolder, device: Device) -> Self:
         method = cls(folder.settings["keywords"], device, EventEncoder(folder, device))
+        _ = method.encoder.tagger  # So that a damaged one is refused now.
         method.scales = folder.settings["scales"]
         method.terms = json.loads(folder.files["terms.json"])
         method.arrays = load(folder.files["correction.safetensors"])

@@ -157,8 +157,7 @@ class EventDetector(Estimator[Method]):
         """Those that `passed_screen` are known to be English."""
         distinct = shuffled(wordings.unique().sort())
         english = np.ones(len(distinct), bool) if passed_screen or distinct.is_empty() else is_english(distinct)
-        features = self.network.features(distinct.to_list() or [""], progress).head(len(distinct))
-        return Sample(distinct, features, pl.Series(english))
+        return Sample(distinct, self.network.features(distinct.to_list(), progress), pl.Series(english))
 
     def skim(self, wordings: pl.Series, progress: Progress = silent, *, names: Sequence[str] = ()) -> Sample:
         """As `read`, but only the posts that get past the screen are read in full."""
@@ -230,8 +229,11 @@ class EventDetector(Estimator[Method]):
 
     def questions(self, sample: Sample, answers: pl.DataFrame) -> pl.Series:
         """The wordings whose labels would help most, best first."""
-        if sample.screened is not None:  # The user may mean a kind of event that the screen does not know.
-            others = shuffled(sample.screened.filter("is_english")["wording"]).head(_SCREENED_FOR_QUESTIONS)
+        others = sample.wordings.clear() if sample.screened is None else sample.screened.filter("is_english")["wording"]
+        if len(every := pl.concat([sample.wordings.filter(sample.is_english), others])) < 2:  # There is no choice.
+            return every.filter(~every.is_in(answers["wording"].implode()))
+        if len(others):  # The user may mean a kind of event that the screen does not know.
+            others = shuffled(others).head(_SCREENED_FOR_QUESTIONS)
             read = sample[: _SAMPLE_FOR_QUESTIONS - len(others)]
             more = self.read(others, passed_screen=True)
             sample = Sample(

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import polars as pl
 
 from groundswell.model_folder import SHIPPED, ModelFolder
-from groundswell.models.device import Device
+from groundswell.models.device import Device, checked_device
 from groundswell.models.logistic import expit, softmax
 from groundswell.models.tagger import Span, SpanTagger, Tagged
 from groundswell.models.tokenizer import vocabulary
@@ -40,8 +40,12 @@ _STOP_WORDS_AT_EDGES = re.compile(rf"^(?:{_STOP_WORD}(?: |$))+| {_STOP_WORD}$")
 
 class EventEncoder:
     def __init__(self, model: ModelFolder, device: Device = "auto") -> None:
-        self.model = model
-        self.tagger = SpanTagger(model, device)
+        self.model, self._device = model, checked_device(device)
+
+    @cached_property
+    def tagger(self) -> SpanTagger:
+        """Loaded on first use, since the screen may leave it nothing to read."""
+        return SpanTagger(self.model, self._device)
 
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> pl.DataFrame:
         """A row for each text: `text`, `logit`, `vector` and DETAILS.
@@ -53,7 +57,7 @@ class EventEncoder:
         vectors = np.empty((len(texts), vocabulary().width), np.float32)
         highest = np.zeros((len(texts), len(TAGS)), np.float32)
         names: dict[str, list[list[str]]] = {"victims": [], "attackers": [], "events": []}
-        for row, tagged in enumerate(self.tagger.tag(texts, stage="Reading posts", progress=progress)):
+        for row, tagged in enumerate(self.tagger.tag(texts, stage="Reading posts", progress=progress) if texts else ()):
             # The encoder in an older model folder gives only the first output.
             outputs[row, : len(tagged.logits)], vectors[row] = tagged.logits, tagged.vector
             highest[row] = tagged.probabilities.max(axis=0, initial=0)

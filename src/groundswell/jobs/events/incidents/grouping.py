@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
+from groundswell.io.columns.dates import UTC
 from groundswell.jobs.events.detection.articles import headline
 from groundswell.jobs.events.incidents.clustering import Scorer, cluster, is_real
 from groundswell.jobs.events.incidents.ids import content_ids
@@ -14,10 +15,15 @@ from groundswell.jobs.events.incidents.similarity import chance_of_same
 from groundswell.jobs.events.incidents.watchlist import Watchlist
 from groundswell.progress import Progress, silent
 
-COLUMNS = [
-    *("incident", "rank", "name", "kind", "entity", "attacker", "aliases", "first_seen", "last_seen", "posts"),
-    *("reposts", "score", "headline", "headline_id", "url", "watchlist", "watchlist_role"),
-]
+COLUMNS: dict[str, pl.DataType | type[pl.DataType]] = {
+    "incident": pl.String,
+    "rank": pl.UInt32,
+    **dict.fromkeys(("name", "kind", "entity", "attacker", "aliases"), pl.String),
+    **dict.fromkeys(("first_seen", "last_seen"), UTC),
+    **dict.fromkeys(("posts", "reposts"), pl.UInt32),
+    "score": pl.Float64,
+    **dict.fromkeys(("headline", "headline_id", "url", "watchlist", "watchlist_role"), pl.String),
+}
 _WEIGHT_IF_UNNAMED, _FULL_SUPPORT = 0.15, 0.7
 """An incident ranks lower when less than this share of its posts agree on its name."""
 _POWER = 4
@@ -67,6 +73,8 @@ def summarise(
 
     `edits` has the `name` and `kind` that the user gave some of them.
     """
+    if grouped.is_empty():
+        return pl.DataFrame(schema=COLUMNS | {"rows": pl.List(grouped.schema["row"])})
     score, date = pl.col("score"), pl.col("date")
     days = (date - date.min().over("group")).dt.total_hours().fill_null(0) / 24
     telling = score + 0.5 * pl.col("certainty") - 0.3 * pl.col("follow_up") - 0.05 * days.log1p()

@@ -184,7 +184,7 @@ def silence(profiles: Profiles, ones: Positions, others: Positions) -> np.ndarra
 
 
 class _Cells:
-    """A term matrix as plain arrays. SciPy's own operations have a fixed cost, which a watch would pay for each post."""
+    """A term matrix as plain arrays. SciPy's operations have a fixed cost, which a watch would pay for each post."""
 
     def __init__(self, matrix: sparse.csr_array) -> None:
         self._starts, self._sizes, self._width = matrix.indptr, matrix.indptr[1:] - matrix.indptr[:-1], matrix.shape[1]
@@ -198,7 +198,7 @@ class _Cells:
         return np.bincount(self.rows, cells, len(self._sizes)).astype(np.float32)
 
     def length(self, weights: Floats) -> Floats:
-        return np.sqrt(self.sum(weights, 2)) + 1e-6
+        return np.sqrt(self.sum(weights, 2)) + np.float32(1e-6)
 
     def of_rows(self, rows: Positions) -> tuple[Positions, Positions, Floats]:
         """Each cell of these rows: the position of its row among them, its term and its value."""
