@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 from importlib.util import find_spec
 from xml.etree import ElementTree
 
@@ -236,3 +237,18 @@ def test_no_leader_is_named_where_two_communities_mirror_each_other(papers):
 def test_any_number_of_communities_can_be_asked_for(papers, count):
     result = ideas(papers, communities=count)
     assert result.papers["community"].n_unique() == result.communities["name"].n_unique() == count
+
+
+@pytest.mark.parametrize("stage", ["Finding phrases", "Following ideas"])
+def test_a_cancelled_run_leaves_no_thread_at_work(stage):
+    def cancel(now, *_):
+        if now == stage:
+            raise KeyboardInterrupt
+
+    before = set(threading.enumerate())
+    papers = [
+        {"title": f"Parsing {number}", "abstract": f"We parse texts of kind{number % 9}."} for number in range(150)
+    ]
+    with pytest.raises(KeyboardInterrupt):
+        ideas(pl.DataFrame(papers), progress=cancel)
+    assert set(threading.enumerate()) <= before

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from groundswell.io import read_papers
 from groundswell.jobs.ideas.canonical.abbreviations import definitions
 from groundswell.jobs.ideas.canonical.merging import with_canonical
 from groundswell.jobs.ideas.extraction.decoding import opening, tagged_spans
@@ -12,7 +13,7 @@ from groundswell.jobs.ideas.extraction.notices import without_notices
 from groundswell.jobs.ideas.extraction.phrasing import Words
 from groundswell.jobs.ideas.extraction.spans import span_frame, with_phrases
 from groundswell.jobs.ideas.extraction.stock import without_stock
-from groundswell.jobs.ideas.similarity import Similarity
+from groundswell.jobs.ideas.groundwork import Groundwork
 from groundswell.models.tagger import Tagged
 from groundswell.models.tokenizer import vocabulary
 
@@ -31,9 +32,9 @@ def canonical(*abstracts, synonyms=None, stop=()):
         for place, found in enumerate(re.finditer(r"\[.*?\]", text))
     ]
     texts = [text.replace("[", "").replace("]", "") for text in abstracts]
-    papers = pl.DataFrame({"abstract": texts}).with_columns(title=pl.lit(""), full_text=pl.lit(""))
+    papers = read_papers(pl.DataFrame({"abstract": texts, "id": range(len(texts))})).frame
     phrases = with_phrases(span_frame(spans), papers)
-    return with_canonical(phrases, papers, Similarity.of(papers), synonyms or {}, stop)["canonical"].to_list()
+    return with_canonical(phrases, papers, Groundwork.of(papers), synonyms or {}, stop)["canonical"].to_list()
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ import random
 import polars as pl
 import pytest
 
-from groundswell.jobs.ideas.analysis import Settings, analyse
+from groundswell.jobs.ideas.analysis import Settings, analyse, find_communities
 from groundswell.jobs.ideas.canonical.merging import with_canonical
 from groundswell.jobs.ideas.extraction.spans import span_frame, with_phrases
-from groundswell.jobs.ideas.similarity import Similarity
+from groundswell.jobs.ideas.groundwork import Groundwork
 
 DISEASES = ["gout", "asthma", "anaemia", "eczema", "malaria", "rickets"]
 
@@ -40,8 +40,9 @@ def corpus(numbers):
 
 def analysed(numbers, synonyms=None):
     papers, phrases = corpus(numbers)
-    similarity = Similarity.of(papers)
-    return analyse(papers, with_canonical(phrases, papers, similarity, synonyms or {}, ()), similarity, Settings())
+    groundwork = Groundwork.of(papers)
+    phrases = with_canonical(phrases, papers, groundwork, synonyms or {}, ())
+    return analyse(papers, phrases, groundwork, lambda: find_communities(papers, groundwork, Settings()), Settings())
 
 
 @pytest.fixture(scope="module")

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from groundswell.models.runtime import on_all_cores
+from groundswell.progress import Progress, silent
 
 Vectors: TypeAlias = NDArray[np.float32] | sparse.csr_array
 """A row for each item, of length 1, so that the product of two rows is their cosine."""
@@ -147,7 +148,7 @@ class Consensus:
     """The communities of each run."""
 
 
-def consensus_leiden(graph: sparse.csr_array, count: int | None = None) -> Consensus:
+def consensus_leiden(graph: sparse.csr_array, count: int | None = None, progress: Progress = silent) -> Consensus:
     """The communities that runs of Leiden agree on, each on another part of the items (after Monti et al. 2003).
 
     Groups of items merge while most runs put them together, and each item then joins the group that it is with most
@@ -157,7 +158,10 @@ def consensus_leiden(graph: sparse.csr_array, count: int | None = None) -> Conse
     count = count and min(count, int(linked.sum()))
     resolution = _resolution_for(graph, count) if count else 1.0
     while True:
-        runs = list(on_all_cores(partial(_resampled, graph, resolution), range(_RUNS)))
+        runs = []
+        for run in on_all_cores(partial(_resampled, graph, resolution), range(_RUNS)):
+            runs.append(run)
+            progress("Finding communities", len(runs), _RUNS)
         # Items that the first few runs never part are the cores from which communities grow.
         cores = np.full(len(linked), -1)
         cores[linked] = largest_first(

@@ -13,6 +13,8 @@ from groundswell.cli.console import plain_endings
 def main() -> None:
     # Searching the libraries' many objects for garbage, while they load, costs a fifth of a short run.
     gc.set_threshold(200_000)
+    # A thread that returns from a model otherwise waits 5 ms for one that runs Python, and its core stands idle.
+    sys.setswitchinterval(0.0005)
     status: list[object] = []
     atexit.register(_leave, status)  # It runs after those that libraries go on to register.
     # Idle BLAS threads otherwise spin for a tenth of a second after each product, on the cores that the models need.

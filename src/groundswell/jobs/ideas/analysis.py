@@ -1,6 +1,6 @@
 """Everything that follows from the phrases. Papers and communities go by their row numbers here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,15 +14,14 @@ from groundswell.jobs.ideas.communities.graph import from_graph
 from groundswell.jobs.ideas.communities.membership import Communities
 from groundswell.jobs.ideas.communities.names import named
 from groundswell.jobs.ideas.extraction.spans import ASPECTS, HAS_ABSTRACT
-from groundswell.jobs.ideas.influence.duplicates import duplicate_groups
+from groundswell.jobs.ideas.groundwork import Groundwork
 from groundswell.jobs.ideas.influence.links import Links, community_timeline, links_of
-from groundswell.jobs.ideas.influence.references import WAYS, match_references
+from groundswell.jobs.ideas.influence.references import WAYS
 from groundswell.jobs.ideas.influence.uses import credited_uses
 from groundswell.jobs.ideas.key_papers import key_papers
 from groundswell.jobs.ideas.paper.carriers import published_links
 from groundswell.jobs.ideas.paper.influence import Influence, frequencies, phrase_scores
 from groundswell.jobs.ideas.paper.topics import from_topics
-from groundswell.jobs.ideas.similarity import Similarity
 from groundswell.jobs.ideas.trends.movers import Periods, movers
 from groundswell.jobs.ideas.trends.roles import comparable_years, maturing, paper_roles
 from groundswell.jobs.ideas.trends.uses import applications, uses_table
@@ -84,13 +83,29 @@ class Analysis:
         return pl.lit(self.communities[column]).gather(number)
 
 
+def find_communities(
+    papers: pl.DataFrame, groundwork: Groundwork, settings: Settings, progress: Progress = silent
+) -> Communities:
+    """They do not depend on the phrases, which only name them."""
+    if isinstance(settings.communities, Communities):
+        return settings.communities
+    if settings.lda_seeds:
+        return from_topics(papers, settings.communities, settings.lda_seeds, progress)
+    return from_graph(groundwork.similarity, groundwork.citations, settings.communities, progress)
+
+
 def analyse(
-    papers: pl.DataFrame, phrases: pl.DataFrame, similarity: Similarity, settings: Settings, progress: Progress = silent
+    papers: pl.DataFrame,
+    phrases: pl.DataFrame,
+    groundwork: Groundwork,
+    grouping: Callable[[], Communities],
+    settings: Settings,
+    progress: Progress = silent,
 ) -> Analysis:
-    """`papers` has the column `english`, and `phrases` has `canonical`."""
+    """`papers` has the column `english`, and `phrases` has `canonical`. `grouping` is called as late as can be."""
     progress("Following ideas", 0, 0)
-    years, references = papers["year"], match_references(papers)
-    citations = references.drop_nulls().unique(["citing", "cited"], maintain_order=True)
+    years, similarity, duplicates = papers["year"], groundwork.similarity, groundwork.duplicates
+    references, citations = groundwork.references, groundwork.citations
     papers = papers.with_columns(citations=np.bincount(citations["cited"].to_numpy(), minlength=papers.height))
     roles, frequency = paper_roles(phrases, years), frequencies(phrases, papers)
     general = pl.col("canonical").is_in(general_ideas(roles, phrases, similarity, years))
@@ -101,17 +116,10 @@ def analyse(
     applied = applications(roles, ideas)
 
     progress("Finding communities", 0, 0)
-    if isinstance(settings.communities, Communities):
-        communities = settings.communities
-    elif settings.lda_seeds:
-        communities = from_topics(papers, settings.communities, settings.lda_seeds, progress)
-    else:
-        communities = from_graph(similarity, citations, settings.communities)
-    communities = named(communities, papers, roles.filter(~general), similarity).renamed(settings.names)
+    communities = named(grouping(), papers, roles.filter(~general), similarity).renamed(settings.names)
     members = communities.members()
 
     progress("Tracing influence", 0, 0)
-    duplicates = duplicate_groups(papers.select(pl.when(HAS_ABSTRACT).then("abstract").otherwise("title")).to_series())
     if settings.lda_seeds:
         formula = Influence(phrase_scores(phrases, frequency, years), citations, duplicates, settings.uncited_weight)
         links = published_links(formula, communities)

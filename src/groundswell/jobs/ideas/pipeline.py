@@ -1,18 +1,19 @@
 """The ideas job, from papers to a result."""
 
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import asdict
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self, TypeVar
 
 import polars as pl
 
 from groundswell.engine import Cluster, Engine, Part, keep, open_engine, task_progress
 from groundswell.errors import GroundswellError
 from groundswell.io import ReadOptions, Source, read_papers, read_table
-from groundswell.jobs.ideas.analysis import Settings, analyse
+from groundswell.jobs.ideas.analysis import Settings, analyse, find_communities
 from groundswell.jobs.ideas.canonical.merging import with_canonical
 from groundswell.jobs.ideas.communities.membership import from_column
 from groundswell.jobs.ideas.extraction.language import english_only
@@ -20,12 +21,12 @@ from groundswell.jobs.ideas.extraction.notices import research_text
 from groundswell.jobs.ideas.extraction.spans import FIELDS
 from groundswell.jobs.ideas.extraction.tagger import STAGE, PhraseTagger
 from groundswell.jobs.ideas.extractors import Extraction, Extractor, ExtractorName
+from groundswell.jobs.ideas.groundwork import Groundwork
 from groundswell.jobs.ideas.paper.noun_phrases import noun_phrase_spans
 from groundswell.jobs.ideas.paper.parsing import parse
 from groundswell.jobs.ideas.paper.patterns import IMPROVED, PUBLISHED, Bootstrap, read_patterns
 from groundswell.jobs.ideas.paper.trees import Forest
 from groundswell.jobs.ideas.result import IdeasResult
-from groundswell.jobs.ideas.similarity import Similarity
 from groundswell.jobs.ideas.trends.movers import Periods, Years
 from groundswell.jobs.ideas.trends.roles import comparable_years
 from groundswell.models import syntax
@@ -36,6 +37,7 @@ from groundswell.result import run_record
 MOST_COMMUNITIES = 500
 SEEDS, MOST_SEEDS = 3, 20
 PAPERS_IN_A_PART = 256
+Output = TypeVar("Output")
 
 
 def ideas(
@@ -79,7 +81,7 @@ def ideas(
         raise GroundswellError(f'There is no method "{method}". Choose graph or paper.')
     seeds = SEEDS if lda_seeds is None and method == "paper" else lda_seeds
     finder = Extractor(extractor, model, patterns, rounds, as_published, read, checked_device(device))
-    with open_engine(cluster, parts, progress) as engine:
+    with open_engine(cluster, parts, progress) as engine, _Background() as background:
         corpus = read_papers(source, read, engine)
         _check(corpus.read, communities, community_column, uncited_weight, seeds)
         wanted = communities if community_column is None else from_column(corpus.column(community_column))
@@ -91,16 +93,39 @@ def ideas(
 
         papers = english_only(research_text(corpus.frame))
         periods = Periods.of(comparable_years(papers), earlier, later)
+        settings = Settings(wanted, new_names, uncited_weight, seeds, periods)
+        coming = background.start(partial(Groundwork.of, papers))
         extraction = extract(papers, finder, progress, engine)
-    progress("Merging phrases", 0, 0)
-    similarity = Similarity.of(papers)
-    phrases = with_canonical(extraction.phrases, papers, similarity, merges, stopped)
-    analysis = analyse(
-        papers, phrases, similarity, Settings(wanted, new_names, uncited_weight, seeds, periods), progress
-    )
+        progress("Merging phrases", 0, 0)
+        groundwork = coming()
+        # Merging phrases keeps to one core, and leaves the others to Leiden. LDA is long enough to show its progress.
+        find = partial(find_communities, papers, groundwork, settings)
+        grouping = partial(find, progress) if seeds else background.start(find)
+        phrases = with_canonical(extraction.phrases, papers, groundwork, merges, stopped)
+        analysis = analyse(papers, phrases, groundwork, grouping, settings, progress)
     options["method"] = "paper" if seeds else "graph"
     run = run_record("ideas", corpus, options, method=extractor, periods=periods, **asdict(analysis.counts))
     return IdeasResult.of(run, corpus, analysis, extraction.bootstrap.table() if extraction.bootstrap else None)
+
+
+class _Background:
+    """A thread for work that runs beside the caller's. On leaving, that work is cancelled as it next reports."""
+
+    def __enter__(self) -> Self:
+        self._thread, self._has_left = ThreadPoolExecutor(1), False
+        return self
+
+    def start(self, work: Callable[[Progress], Output]) -> Callable[[], Output]:
+        """Returns a function that waits for the output."""
+        return self._thread.submit(work, self._progress).result
+
+    def _progress(self, stage: str, done: int, total: int) -> None:
+        if self._has_left:
+            raise CancelledError
+
+    def __exit__(self, *_: object) -> None:
+        self._has_left = True
+        self._thread.shutdown()
 
 
 def extract(

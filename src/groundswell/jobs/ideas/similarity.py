@@ -12,6 +12,7 @@ from groundswell.analysis.clustering import nearest_neighbours
 from groundswell.analysis.terms import TermCounts, unit_rows
 from groundswell.jobs.ideas.extraction.stock import stock_phrases
 from groundswell.jobs.ideas.words import content_words, plain_word
+from groundswell.models.runtime import on_all_cores
 
 _LEFT_OUT = 300
 _MOST_WORDS = 30_000
@@ -21,7 +22,7 @@ _POWER_ITERATIONS = 4
 _PAPERS_FOR_EACH_USE = 500
 """Latent semantic analysis takes the words that one paper in so many uses, or ten papers, whichever is fewer."""
 _MOST_NEIGHBOURS = 64
-_PAIRS_AT_A_TIME = 50_000
+_PAIRS_AT_A_TIME = 10_000
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,12 @@ class Similarity:
     def between(self, first: pl.Series, second: pl.Series) -> NDArray[np.float64]:
         """The TF-IDF cosine of each pair of rows."""
         cosines = np.empty(len(first))
-        for start in range(0, len(first), _PAIRS_AT_A_TIME):
+
+        def fill(start: int) -> None:
             one, other = (self.weights[rows.slice(start, _PAIRS_AT_A_TIME).to_numpy()] for rows in (first, second))
             cosines[start : start + _PAIRS_AT_A_TIME] = (one * other).sum(axis=1)
+
+        list(on_all_cores(fill, range(0, len(first), _PAIRS_AT_A_TIME)))
         return cosines
 
 

@@ -26,6 +26,8 @@ The end of "(RAG)-based" counts as a mark. Polars reads this pattern too.
 
 _PART = re.compile(r"[^\W_]+(?:\+\+)?")
 _POSSESSIVE = re.compile(r"['’]s\b")
+_ARTICLES = frozenset({"a", "an", "the"})
+_LONGEST_TO_REMEMBER = 100
 _IRREGULAR = {
     "corpora": "corpus",
     "matrices": "matrix",
@@ -70,12 +72,14 @@ def plain_word(word: str) -> str:
 
 def plain_words(phrase: str) -> list[str]:
     """A phrase's plain words, without hyphens, possessives or articles. The A of "vitamin A" is kept."""
+    return list(_plain_words(phrase) if len(phrase) < _LONGEST_TO_REMEMBER else _plain_words.__wrapped__(phrase))
+
+
+@lru_cache(maxsize=200_000)
+def _plain_words(phrase: str) -> tuple[str, ...]:
     parts = _PART.findall(_POSSESSIVE.sub("", unicodedata.normalize("NFKC", phrase)))
-    return [
-        plain_word(part)
-        for position, part in enumerate(parts)
-        if part.lower() not in ("a", "an", "the") or (part == "A" and position)
-    ]
+    kept = [part for place, part in enumerate(parts) if part.lower() not in _ARTICLES or (part == "A" and place)]
+    return tuple(map(plain_word, kept))
 
 
 def content_words(text: pl.Expr) -> pl.Expr:

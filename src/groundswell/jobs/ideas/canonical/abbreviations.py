@@ -16,6 +16,7 @@ _BRACKETS = re.compile(r"\(\s*([^\W_][^()]{1,100}?)\s*\)")
 SHORT_FORM = re.compile(r"(?=.*[A-Z].*[A-Z0-9]|.*[0-9][A-Z])[A-Za-z0-9][A-Za-z0-9&-]{1,9}")
 _HOLDS_A_SHORT_FORM = re.compile(r"[A-Z]\S*[A-Z0-9]|[0-9][A-Z]")
 _SAID_TWICE = re.compile(r"\b(\w{3,})s? \1s?\b", re.IGNORECASE)  # As when "HMM model" is spelt out.
+_PART = re.compile(r"\w+")
 _ADDRESS = re.compile(r"\S*\w\.[a-z]{2}\S*")
 _CHARACTERS_BEFORE = 200
 _STEM, _ENDING = 5, 5
@@ -115,7 +116,11 @@ class Abbreviations:
             return self._meaning(singular(match[0]), row) or match[0]
 
         def word(match: re.Match[str]) -> str:
-            return self._meaning(singular(match[0]), row) or re.sub(r"\w+", part, match[0])
+            if match[0].islower():
+                return match[0]
+            return self._meaning(singular(match[0]), row) or (
+                match[0] if match[0].isalnum() else _PART.sub(part, match[0])
+            )
 
         in_full = TOKEN.sub(word, phrase) if _HOLDS_A_SHORT_FORM.search(phrase) else phrase
         return phrase if in_full == phrase else _SAID_TWICE.sub(r"\1", in_full)

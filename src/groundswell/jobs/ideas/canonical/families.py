@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from functools import cache, partial
+from itertools import combinations
 
 import polars as pl
 
@@ -21,7 +23,8 @@ def family_heads(ideas: pl.DataFrame) -> pl.Series:
     An idea joins the family of a commoner, specific idea whose words it holds in a row. Where there are several, one of
     two words or more comes first, and then the commonest.
     """
-    stems = [tuple(_SUFFIX.sub("", word) for word in plain_words(name)) for name in ideas["canonical"]]
+    stem = cache(partial(_SUFFIX.sub, ""))
+    stems = [tuple(map(stem, plain_words(name))) for name in ideas["canonical"]]
     in_any_idea: Counter[str] = Counter()
     for words, papers in zip(stems, ideas["papers"], strict=True):
         for word in words:
@@ -31,13 +34,19 @@ def family_heads(ideas: pl.DataFrame) -> pl.Series:
     for words, (name, papers, general) in zip(
         stems, ideas.select("canonical", "papers", "general").rows(), strict=True
     ):
-        runs = (words[start:end] for start in range(len(words)) for end in range(start + 1, start + _LONGEST_HEAD + 1))
-        family = min((heads[run] for run in runs if run in heads), default=(False, 0, name))[2]
+        runs = [words[start:end] for start, end in _runs(len(words))]
+        family = min(filter(None, map(heads.get, runs)), default=(False, 0, name))[2]
         families.append(family)
         can_head = len(words) > 1 or (words and papers >= _STANDS_ALONE * in_any_idea[words[0]])
         if can_head and papers >= _FEWEST_PAPERS and not general:
             heads.setdefault(words, (len(words) == 1, -papers, family))
     return pl.Series("family", families, pl.String)
+
+
+@cache
+def _runs(words: int) -> list[tuple[int, int]]:
+    """The start and end of each run, among so many words, that could head a family."""
+    return [(start, end) for start, end in combinations(range(words + 1), 2) if end - start <= _LONGEST_HEAD]
 
 
 def family_table(ideas: pl.DataFrame, roles: pl.DataFrame) -> pl.DataFrame:

@@ -7,17 +7,17 @@ from functools import cache, partial
 
 import polars as pl
 
-from groundswell.jobs.ideas.canonical.abbreviations import SHORT_FORM, Abbreviations, singular
+from groundswell.jobs.ideas.canonical.abbreviations import SHORT_FORM, singular
+from groundswell.jobs.ideas.canonical.spelling import ARTICLE, Spelling
 from groundswell.jobs.ideas.canonical.variants import Usage, leaders, same_ideas
 from groundswell.jobs.ideas.extraction.lexicon import is_adjective
 from groundswell.jobs.ideas.extraction.spans import FIELDS
-from groundswell.jobs.ideas.similarity import Similarity
+from groundswell.jobs.ideas.groundwork import Groundwork
 from groundswell.jobs.ideas.words import GENERIC_HEADS, plain_word, plain_words
 from groundswell.text.stop_words import PAPER_STOP_WORDS
 
 _NEXT_WORD = re.compile(r"\s([^\W\d_][\w-]*)")
 _WORDS_TO_COMPLETE = 3
-_ABSTRACTS_AT_A_TIME = 10_000
 _TRAILING = GENERIC_HEADS - {"based", "style"}
 _KINDS_OF_STUDY = ("study", "trial")
 _FEWEST_MENTIONS, _MOST_IN_FULL = 10, 0.1
@@ -30,49 +30,17 @@ _SPELLINGS = [
     for pattern, even in [("[ao]+e", "e"), ("(?<=[tb])re", "er"), ("ogue", "og"), ("y(?=..)", "i")]
 ]
 _SHORTEST_TO_RESPELL = 6
-_ARTICLE = re.compile(r"^(?:an?|the) ", re.IGNORECASE)
-
-
-class Spelling:
-    """Which words the corpus nearly always capitalises in mid-sentence, as it does "Markov" and not "Parsing"."""
-
-    def __init__(self, abstracts: pl.Series) -> None:
-        self._counts: Counter[str] = Counter()
-        for some in abstracts.to_frame().iter_slices(_ABSTRACTS_AT_A_TIME):
-            words = some.to_series().str.replace_all(r"(?:^|[.?!:]\s)\s*\w+", " ").str.extract_all(r"\w+").explode()
-            self._counts.update(dict(words.drop_nulls().value_counts().iter_rows()))
-
-    def __contains__(self, word: str) -> bool:
-        return word in self._counts
-
-    def is_name(self, word: str) -> bool:
-        if not word.istitle() and not word.islower():
-            return True
-        return bool(self._counts.get(word.title(), 0) > 3 * self._counts.get(word.lower(), 0))
-
-    def in_running_text(self, phrase: str) -> str:
-        """The phrase without its article, and with capitals only where the corpus has them in mid-sentence."""
-
-        def word(match: re.Match[str]) -> str:
-            is_shouted = (
-                match[0].isupper() and len(match[0]) > 5 and self._counts[match[0].lower()] > self._counts[match[0]]
-            )
-            is_capitalised = match[0].istitle() and len(match[0]) > 1 and match[0].isalpha()
-            return match[0].lower() if is_shouted or (is_capitalised and not self.is_name(match[0])) else match[0]
-
-        return re.sub(r"\w+", word, _ARTICLE.sub("", " ".join(phrase.split())))
 
 
 def with_canonical(
     phrases: pl.DataFrame,
     papers: pl.DataFrame,
-    similarity: Similarity,
+    groundwork: Groundwork,
     synonyms: Mapping[str, str],
     stop_phrases: Collection[str],
 ) -> pl.DataFrame:
     """Add `canonical`, and drop the stop phrases. `synonyms` maps a phrase to the name that it is to have."""
-    texts = papers.select(pl.concat_str("title", "abstract", "full_text", separator=". ")).to_series()
-    abbreviations, spelling = Abbreviations(texts, similarity.weights), Spelling(papers["abstract"])
+    abbreviations, spelling, similarity = groundwork.abbreviations, groundwork.spelling, groundwork.similarity
     key_of = cache(partial(_key, spelling=spelling))
 
     phrases = phrases.with_columns(mention=pl.struct("row", "field", "start", "end").rle_id())
@@ -173,7 +141,7 @@ def _key(phrase: str, spelling: Spelling) -> str:
     while len(words) > 1 and words[-1] in GENERIC_HEADS:
         # One common noun needs its head, as "topic model" does. "Viterbi" and "statistical" do not.
         if len(words) == 2 and words[-1] in ("model", "algorithm"):
-            first = re.findall(r"[^\W_]+", _ARTICLE.sub("", phrase))[0]
+            first = re.findall(r"[^\W_]+", ARTICLE.sub("", phrase))[0]
             if not spelling.is_name(first) and not is_adjective(first):
                 break
         words.pop()

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import polars as pl
 
@@ -17,11 +17,11 @@ _ESTABLISHED = 5
 _FEWEST_GLOSSES = 3
 _FEWEST_TO_BIND, _BOUND = 20, 0.95
 _STEM, _SUFFIX = 6, 3
+_LAST_WORD = re.compile(r"\W+\w+\W*$")
 _GLOSS = r"(?:[\w-]+ ){1,3}\([A-Za-z][\w -]{3,30}\)(?: [\w-]+){1,2}"
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(NamedTuple):
     """How the corpus uses the phrases that share a key."""
 
     name: str
@@ -50,13 +50,13 @@ def same_ideas(
         if len(used.words) < 2:
             continue
         *rest, head = used.words
-        bare_key = key_of(re.sub(r"\W+\w+\W*$", "", used.name))
-        if (bare := usage.get(bare_key)) and 2 * bare.papers >= used.papers:
+        # "Mellitus" adds nothing to "diabetes", as it follows no other word.
+        is_bound = head.isalpha() and before[head][rest[-1]] >= max(_FEWEST_TO_BIND, _BOUND * totals[head])
+        bare_key = key_of(_LAST_WORD.sub("", used.name)) if is_bound or head in _LIGHT_HEADS else None
+        if bare_key is not None and (bare := usage.get(bare_key)) and 2 * bare.papers >= used.papers:
             # "Transformer model" is "transformer", since both are tools. "Language" is no tool.
             is_light = head in _LIGHT_HEADS and min(bare.technique, used.technique) >= _MOSTLY
             is_light &= head not in _STUDIES or (bare.papers >= _ESTABLISHED and bare.words[-1] not in GENERIC_HEADS)
-            # "Mellitus" adds nothing to "diabetes", as it follows no other word.
-            is_bound = head.isalpha() and before[head][rest[-1]] >= max(_FEWEST_TO_BIND, _BOUND * totals[head])
             if is_light or (is_bound and bare.has_role_of(used)):
                 yield key, bare_key
         if len(rest) == 1 and head in common and used.technique < 1 - _MOSTLY:
@@ -78,6 +78,8 @@ def _glossed(usage: Mapping[str, Usage], abstracts: pl.Series, key_of: Callable[
     def is_established(key: str) -> bool:
         return key in usage and usage[key].papers >= _ESTABLISHED
 
+    if not any(map(is_established, usage)):
+        return []
     pairs: Counter[tuple[str, str]] = Counter()
     for gloss in abstracts.str.extract_all(_GLOSS).list.unique(maintain_order=True).explode().drop_nulls():
         opening, inside, closing = map(str.split, re.split(r"[()]", gloss))

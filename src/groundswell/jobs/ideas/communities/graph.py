@@ -7,9 +7,12 @@ from scipy import sparse
 from groundswell.analysis.clustering import Labels, consensus_leiden, membership
 from groundswell.jobs.ideas.communities.membership import LEAST_SHARE, Communities, thresholded
 from groundswell.jobs.ideas.similarity import Similarity
+from groundswell.progress import Progress, silent
 
 
-def from_graph(similarity: Similarity, citations: pl.DataFrame, count: int | None) -> Communities:
+def from_graph(
+    similarity: Similarity, citations: pl.DataFrame, count: int | None, progress: Progress = silent
+) -> Communities:
     """A citation links two papers as strongly as the greatest likeness does. A paper with no link has no community."""
     near = similarity.neighbours
     pairs = citations.filter(pl.col("citing") != pl.col("cited")).unique(["citing", "cited"])
@@ -19,7 +22,7 @@ def from_graph(similarity: Similarity, citations: pl.DataFrame, count: int | Non
     if not links.nnz:
         return Communities.numbered(sparse.csr_array(np.ones((near.shape[0], 1))))
     graph = sparse.csr_array(links + links.T)
-    consensus = consensus_leiden(graph, count)
+    consensus = consensus_leiden(graph, count, progress)
     return Communities.numbered(_shares(graph, consensus.labels), runs=tuple(consensus.runs))
 
 

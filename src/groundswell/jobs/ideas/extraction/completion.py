@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from groundswell.jobs.ideas.canonical.abbreviations import definitions
 from groundswell.jobs.ideas.extraction.lexicon import entries
 from groundswell.jobs.ideas.extraction.phrasing import Kind, Mask, Places, Words
+from groundswell.jobs.ideas.words import plain_word
 
 Hashes = NDArray[np.uint64]
 
@@ -26,8 +27,8 @@ class Completion:
         self._words = words
         content, capitalised = words.are(Kind.CONTENT), words.are(Kind.CAPITALISED)
         self._joinable = content & words.before(content)
-        self._pairs = _pairs(words, words.text // 2)
-        self._tied = self._like(_defined_pairs(abstracts)) | (self._joinable & _among(_pairs(words), _terms()))
+        self._pairs = _pairs(words.plain, words.text // 2)
+        self._tied = self._like(_defined_pairs(abstracts)) | (self._joinable & _among(_pairs(words.plain), _terms()))
 
         # Capitals mark a name only in mid-sentence. A title's names are known from its abstract.
         in_a_name = capitalised & words.after(words.are(Kind.LETTERED)) & (words.text % 2 == 1)
@@ -58,9 +59,9 @@ class Completion:
         return self._joinable & _among(self._pairs, pairs)
 
 
-def _pairs(words: Words, papers: Places | int = 0) -> Hashes:
+def _pairs(plain: Hashes, papers: Places | int = 0) -> Hashes:
     """A hash of each word, the next one and their paper."""
-    hashes: Hashes = words.plain * np.uint64(1_000_003) + np.roll(words.plain, -1) + np.asarray(papers, np.uint64)
+    hashes: Hashes = plain * np.uint64(1_000_003) + np.roll(plain, -1) + np.asarray(papers, np.uint64)
     return hashes
 
 
@@ -70,8 +71,8 @@ def _among(hashes: Hashes, wanted: Hashes) -> Mask:
 
 @cache
 def _terms() -> Hashes:
-    terms = Words(pl.Series(sorted(entries("term"))))
-    return _pairs(terms)[terms.opens_text]
+    plain = pl.Series([plain_word(word) for term in entries("term") for word in term.split(" ")])
+    return _pairs(plain.hash().to_numpy())[::2]
 
 
 def _defined_pairs(abstracts: pl.Series) -> Hashes:
@@ -79,4 +80,4 @@ def _defined_pairs(abstracts: pl.Series) -> Hashes:
     found = [(row, long) for row, abstract in enumerate(abstracts) for long in definitions(abstract).values()]
     defined = pl.DataFrame(found, {"row": pl.Int64, "long": pl.String}, orient="row")
     words = Words(defined["long"])
-    return _pairs(words, defined["row"].to_numpy()[words.text])[words.before(words.are(Kind.CONTENT))]
+    return _pairs(words.plain, defined["row"].to_numpy()[words.text])[words.before(words.are(Kind.CONTENT))]

@@ -19,7 +19,8 @@ def match_references(papers: pl.DataFrame) -> pl.DataFrame:
     for way, match in zip(WAYS, (_by_id, _by_doi, _by_title, _by_volume_and_page), strict=True):
         fits = match(references, papers).select("text", "cited").unique().filter(pl.col("text").is_unique())
         found.append(fits.with_columns(matched_by=pl.lit(way)))
-        references = references.join(fits, on="text", how="anti")
+        if (references := references.join(fits, on="text", how="anti")).is_empty():
+            break
     return cites.join(pl.concat(found), on="text", how="left", maintain_order="left").drop("text")
 
 
@@ -47,7 +48,7 @@ def _by_title(references: pl.DataFrame, papers: pl.DataFrame) -> pl.DataFrame:
     titled = papers.with_columns(key=_folded(pl.col("title"))).filter(
         words >= pl.when(pl.col("first_author").is_null()).then(_WORDS_OF_A_TELLING_TITLE).otherwise(1)
     )
-    keys = pl.lit(titled["key"].unique().implode() if references.height else pl.Series([[]], dtype=pl.List(pl.String)))
+    keys = pl.lit(titled["key"].unique().implode())
     found = references.with_columns(key=_folded(pl.col("text")).str.extract_many(keys, overlapping=True)).explode("key")
     return _agreeing(found, titled, ["key"]).filter(words == words.max().over("text"))
 
