@@ -9,7 +9,7 @@ import torch
 import wordfreq
 from transformers import AutoModel, AutoTokenizer
 
-from groundswell.jobs.sentiment.themes.clauses import split_clauses
+from groundswell.jobs.sentiment.themes.clauses import Clauses
 from groundswell.models.runtime import equal_length_batches
 from groundswell.text.words import words
 from recipes.common import parser, progress_lines, read_rows
@@ -45,11 +45,11 @@ def unlabelled_clauses(data: Path) -> dict[str, pl.Series]:
         "tweets": pl.Series(tweets[:200_000]).str.replace(r"^\w+\t", "").str.replace_all(r"@\w+|http\S+", ""),
         "news": pl.Series([row["text"] for row in read_rows(*news)]).sample(60_000, seed=0),
     }
-    held_out = fingerprints(split_clauses(texts(*TEST_SETS))["text"].to_list()).implode()
+    held_out = fingerprints(_clauses(texts(*TEST_SETS))["text"].to_list()).implode()
     text = pl.col("text")
     usable = text.str.count_matches(r"\w+").is_between(4, 24), ~fingerprint(text).is_in(held_out)
     return {
-        name: split_clauses(source).filter(*usable, fingerprint(text).is_first_distinct())["text"].str.strip_chars()
+        name: _clauses(source).filter(*usable, fingerprint(text).is_first_distinct())["text"].str.strip_chars()
         for name, source in sources.items()
     }
 
@@ -84,6 +84,10 @@ def embed(texts: list[str]) -> np.ndarray:
             vectors[batch] = torch.nn.functional.normalize(states.float().mean(1)).numpy()
             progress("Embedding", done, len(batches))
     return vectors
+
+
+def _clauses(posts: pl.Series) -> pl.DataFrame:
+    return Clauses.of(posts).texts().to_frame("text")
 
 
 def main() -> None:

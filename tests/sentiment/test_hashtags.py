@@ -21,6 +21,7 @@ def test_case_digits_and_word_statistics_all_split(spaced):
 def test_parts_join_up_to_the_tag_and_ignore_other_tags(tags):
     together = splitter().split(tags)
     for tag in tags:
+        splitter()._known.clear()
         assert "".join(together[tag]) == tag
         assert together[tag] == splitter().split([tag])[tag]
 

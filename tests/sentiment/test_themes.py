@@ -1,14 +1,17 @@
+import re
+
 import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from groundswell import GroundswellError, SentimentClassifier
-from groundswell.jobs.sentiment.themes.clauses import WordBags, split_clauses
+from groundswell.jobs.sentiment.themes.clauses import Clauses, WordBags, terms_in
 from groundswell.jobs.sentiment.themes.lexicon import Lexicon
 from groundswell.jobs.sentiment.themes.mentions import find_mentions
 from groundswell.jobs.sentiment.themes.naming import name_themes
 from groundswell.jobs.sentiment.themes.scheme import learn_themes, own_themes, read_themes, sample_posts
+from groundswell.text.word_ids import WordTable
 from tests.sentiment.themed_posts import SUBJECTS, posts
 
 MENTION_TYPES = {"theme": pl.UInt32, "label": pl.Enum(["negative", "neutral", "positive"])}
@@ -27,6 +30,10 @@ def sorted_into(scheme, texts, topics=None):
     return [found.filter(post=post).select("name", "label").rows() for post in range(len(texts))]
 
 
+def names_in(table):
+    return Lexicon.of(table, Clauses.of(table["text"])).names
+
+
 @pytest.fixture(scope="module")
 def ferries():
     written = posts(600)
@@ -37,15 +44,38 @@ def ferries():
 @settings(max_examples=50, derandomize=True, deadline=None)
 @given(st.lists(st.lists(st.sampled_from(["a", " ", ", ", ". ", "!", " but ", " and ", "\n", "é"])).map("".join)))
 def test_clauses_lose_nothing(texts):
-    clauses = split_clauses(pl.Series(texts, dtype=pl.String))
-    assert ["".join(clauses.filter(post=post)["text"]) for post in range(len(texts))] == texts
+    clauses = Clauses.of(pl.Series(texts, dtype=pl.String))
+    joined = ["".join(clauses.texts().filter(clauses.post == post)) for post in range(len(texts))]
+    assert [text.split() for text in joined] == [text.split() for text in texts]
+
+
+@pytest.mark.parametrize("copies", [1, 70])
+@pytest.mark.parametrize(
+    "cut",
+    [
+        "Late,| rude |and dirty.|| Never again",
+        "cheap ||but slow!!||Why?",
+        'it said "no."|| So I left (early),| sadly',
+        "a well-known site -| example.org - |really...||no",
+        "one\n||two;|| 1,000.5 more",
+    ],
+)
+def test_where_clauses_and_stretches_end(cut, copies):
+    """One bar is the end of a clause, and two are that of a stretch too."""
+    clauses = Clauses.of(pl.Series([cut.replace("|", "")] * copies))
+    assert [text.strip() for text in clauses.texts()] == [text.strip() for text in re.split(r"\|+", cut)] * copies
+    assert clauses.stretch[-1] == (cut.count("||") + 1) * copies
 
 
 def test_bags_hold_words_and_hashtags_but_not_handles_or_links():
-    texts = pl.Series(["Bag, BAG😡", "", "@price http://a.example/price", "#LostBag"])
-    bags = WordBags.of(texts, pl.Series(["price", "lost", "bag"]))
+    texts = pl.Series(["Bag BAG😡", "", "@price http://a.example/price pic.example.org/price", "#LostBag"])
+    bags = WordBags.of(Clauses.of(texts), WordTable(pl.Series(["price", "lost", "bag", "pic"])))
     assert bags.words.tolist() == [1, 2]
-    assert bags.held.toarray().tolist() == [[0, 1], [0, 0], [0, 0], [1, 1]]
+    assert bags.held.toarray().tolist() == [[0, 1], [0, 0], [1, 1]]
+
+
+def test_a_code_that_starts_with_a_digit_is_one_term():
+    assert terms_in("No 2FA, 4k or X200; error 404!") == ["no", "2fa", "4k", "or", "x200", "error", "404"]
 
 
 def test_themes_are_the_subjects_and_not_the_brands_or_moods(ferries):
@@ -81,8 +111,8 @@ def test_order_and_batches_change_nothing_and_a_tenth_fewer_posts_little(ferries
 
 def test_a_subject_word_that_is_the_topic_or_a_brand_forms_no_theme():
     texts = [f"I took the Lobby ferry {n} and used bluetooth, my Bluetooth, your Bluetooth @garden" for n in range(9)]
-    assert Lexicon.of(scored(texts, ["Lobby"] * 9)).names == ["lobby", "garden"]
-    assert "palace" in Lexicon.of(scored([f"we took the Palace ferry {n}" for n in range(9)])).names
+    assert names_in(scored(texts, ["Lobby"] * 9)) == ["lobby", "garden"]
+    assert "palace" in names_in(scored([f"we took the Palace ferry {n}" for n in range(9)]))
 
 
 def test_posts_with_no_subject_give_no_themes():

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from groundswell.text.words import END, START, TOPIC_MARK, words
+from groundswell.text.words import END, START, TOPIC_MARK, prepared, words
 
 
 @pytest.mark.parametrize(
@@ -37,4 +37,6 @@ def test_hashtags_can_be_left_whole():
 @given(st.lists(st.text("ab#@ :)'sİ1_\n😀", max_size=12), max_size=4))
 def test_a_text_is_prepared_alike_in_any_company(texts):
     assert words(texts).to_list() == [words([text]).item().to_list() for text in texts]
+    few, many = prepared(texts), prepared(texts * 70)
+    assert many.body.spelt(many.written).to_list() == few.body.spelt(few.written).to_list() * 70
     assert words(texts * 70).to_list() == words(texts).to_list() * 70

@@ -20,6 +20,8 @@ LONGEST_WORD = 18
 STATISTICS = ("in_posts", "in_general", "capitalised", "as_pair")
 """The lexicon's columns. `as_pair` is how common the entry is as two words, and the column `cut` is where they meet."""
 _CHARACTERS_AT_A_TIME = 6000
+_TAGS_KEPT = 50_000
+"""Tags come again in later posts, and in later stages of a job."""
 _HASH_BASE = 0x9E3779B97F4A7C15
 _FILTER_BITS = 22
 
@@ -140,19 +142,20 @@ class Splitter:
     def __init__(self, model: ModelFolder) -> None:
         self._weights = load(model.files["scorer.safetensors"])
         self._lexicon = Lexicon(pl.read_parquet(io.BytesIO(model.files["lexicon.parquet"])), self._weights["trigrams"])
+        self._known: dict[str, list[str]] = {}
 
     def split(self, tags: Sequence[str]) -> dict[str, list[str]]:
         """Each distinct tag, given without its #, and parts that join up to it: Windows10Fail is Windows, 10, Fail."""
-        distinct = sorted(filter(None, dict.fromkeys(tags)), key=len)
-        parts: dict[str, list[str]] = {}
+        known = self._known = self._known if len(self._known) < _TAGS_KEPT else {}
+        distinct = sorted((tag for tag in dict.fromkeys(tags) if tag and tag not in known), key=len)
         ends = zip(accumulate(map(len, distinct)), distinct, strict=True)
         for _, members in groupby(ends, lambda member: member[0] // _CHARACTERS_AT_A_TIME):
             group = [tag for _, tag in members]
             lattice = self._lexicon.lattice(group)
             hidden = np.einsum("hf,fc->hc", self._weights["hidden"], lattice.features.T) + self._weights["bias"]
             scores = np.einsum("h,hc->c", self._weights["output"], hidden.clip(0))
-            parts.update(zip(group, best_parts(group, lattice, scores), strict=True))
-        return parts
+            known.update(zip(group, best_parts(group, lattice, scores), strict=True))
+        return {tag: known[tag] for tag in tags if tag}
 
 
 def best_parts(tags: Sequence[str], lattice: Lattice, scores: Floats) -> list[list[str]]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from groundswell.model_folder import SHIPPED, ModelFolder
 from groundswell.text.cleaning import plain
+from groundswell.text.word_ids import WordTable
 from groundswell.text.words import Prepared, prepared
 
 LEAST_EVIDENCE = -20
@@ -21,19 +22,15 @@ _BORROWED = rf'"[^"]*"|[\p{{L}}&&\P{{Latin}}]+|{_NAME}'
 
 
 @cache
-def _word_evidence() -> tuple[pl.Series, NDArray[np.int8]]:
-    """Words in sorted order, and the evidence of each."""
+def _word_evidence() -> WordTable:
     stored = ModelFolder.load(SHIPPED / "sentiment-english", "word-evidence").files["words.parquet"]
     table = pl.read_parquet(io.BytesIO(stored))
-    return table["word"].rechunk().set_sorted(), table["tenths"].to_numpy()
+    return WordTable(table["word"], table["tenths"].to_numpy())
 
 
 def _evidence(texts: Prepared) -> NDArray[np.int64]:
     other_script = texts.words.str.count_matches(_OTHER_SCRIPT).cast(pl.Int32) * ~texts.words.str.starts_with("#")
-    known, tenths = _word_evidence()
-    rows = known.search_sorted(texts.words).to_numpy() % len(known)
-    listed = tenths[rows] * (known.gather(rows) == texts.words).to_numpy()
-    return texts.body.totals(listed + other_script.to_numpy() * LEAST_EVIDENCE)
+    return texts.body.totals(_word_evidence().of(texts.words) + other_script.to_numpy() * LEAST_EVIDENCE)
 
 
 def is_english(texts: pl.Series, words: Prepared | None = None) -> NDArray[np.bool_]:

@@ -2,10 +2,10 @@
 
 import lzma
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import chain, repeat
+from functools import cache, cached_property
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -15,13 +15,14 @@ from safetensors.numpy import load
 from groundswell.model_folder import SHIPPED, ModelFolder
 from groundswell.text.cleaning import plain
 from groundswell.text.hashtags import split_tags
+from groundswell.text.word_ids import WordIds, numbered, runs
 
 START, END, UNKNOWN, TOPIC = "<start>", "<end>", "<unknown>", "<topic>"
 SMILE, FROWN = "<smile>", "<frown>"
 TOPIC_MARK = "\ue000"
 """A private-use character that a job puts before a topic's name. It becomes the word TOPIC."""
 GRU_KIND = "sentiment-gru"
-WORDS_FILE, WEIGHTS_FILE, GRU_FILE = "words.txt.xz", "weights.safetensors", "gru.onnx"
+WORDS_FILE, WEIGHTS_FILE = "words.txt.xz", "weights.safetensors"
 
 _END_OF_WORD = r"(?-u:\b)"  # The Unicode boundary would put the regex engine on its slow path for every emoji.
 _KINDS = {
@@ -33,46 +34,19 @@ _KINDS = {
     "<number>": r"[0-9]+(?:[.,:/][0-9]+)*",
 }
 _TOKEN = "|".join([*_KINDS.values(), r"#\w+", rf"'(?i-u:s|ve|t|re|d|ll|m){_END_OF_WORD}", r"\w+|\.{2,}|!+|\?+|\S"])
+_WRITTEN = rf"(?:{_TOKEN})\s?"
 # For Python, over tokens that stand on lines of their own. A token is whole already, so any character may go on it.
 _NAMED = {**_KINDS, TOPIC: TOPIC_MARK}
 _NAMED_LINE = re.compile(
-    r"\n(?:{})(?=\n)".format(
+    r"\n(?![a-gi-vx-zA-Z])(?:{})(?=\n)".format(
         "|".join("(" + re.sub(r"\\[wS]", ".", pattern.replace(_END_OF_WORD, "")) + ")" for pattern in _NAMED.values())
     )
 )
 _LINES = {group: f"\n{name}" for group, name in enumerate(_NAMED, 1)}
-_STRETCHED = re.compile(r"([a-z!?.])\1\1+")
+_STRETCHABLE = np.isin(np.arange(256), list(b"abcdefghijklmnopqrstuvwxyz!?."))
 _IN_A_TAG = re.compile("[^0-9_ ]+")
 _FEW_TEXTS = 64
-"""Up to so many, Python numbers their words sooner than Polars gets going."""
-
-
-@dataclass(frozen=True)
-class WordIds:
-    """Many texts' words as rows of an embedding table, end to end."""
-
-    ids: NDArray[np.int32]
-    starts: NDArray[np.int64]
-    lengths: NDArray[np.int64]
-
-    @classmethod
-    def of(cls, texts: pl.Series, vocabulary: pl.Enum, most: int | None = None) -> "WordIds":
-        """Up to `most` words of each list in `texts`. A word outside the vocabulary is its first word."""
-        ids = texts.explode().cast(vocabulary, strict=False).to_physical().fill_null(0).cast(pl.Int32)
-        lengths = texts.list.len().to_numpy().astype(np.int64)
-        return cls(ids.to_numpy(), lengths.cumsum() - lengths, lengths.clip(0, most))
-
-    def batch(self, texts: Sequence[int]) -> NDArray[np.int32]:
-        """A column for each of `texts` and a row for each step. -1 fills what a shorter text leaves."""
-        lengths = self.lengths[texts]
-        steps = np.arange(lengths.max())[:, None]
-        return np.where(steps < lengths, self.ids.take(self.starts[texts] + steps, mode="clip"), -1)
-
-    def totals(self, values: NDArray[np.integer]) -> NDArray[np.int64]:
-        """For each text, the sum of its words' `values`."""
-        running = np.append(0, values.take(self.ids)).cumsum()
-        totals: NDArray[np.int64] = running[self.starts + self.lengths] - running[self.starts]
-        return totals
+"""Up to so many, it does not pay to look for what they share."""
 
 
 @dataclass(frozen=True)
@@ -80,13 +54,28 @@ class Prepared:
     """Many texts as positions in `words`, so that work on a word is done once however often it occurs."""
 
     words: pl.Series
+    """One can come more than once. The last two are START and END."""
+    written: pl.Series
+    """The first of `words` as the texts have them, each with the space or line break that follows it."""
     body: WordIds
-    whole: WordIds
-    """START, the body, the words of its hashtags, and END."""
+    in_tags: WordIds
+    """For each of `written`, the words in it if it is a hashtag."""
 
-    def looked_up(self, table: Mapping[str, int]) -> NDArray[np.int32]:
-        """The number that `table` gives each of `words`, or 0."""
-        return np.fromiter(map(table.get, self.words.to_list(), repeat(0)), np.int32)
+    @cached_property
+    def tag_words(self) -> WordIds:
+        """For each text, the words of its hashtags."""
+        return self.body.only(self.in_tags.lengths > 0).expanded(self.in_tags)
+
+    @cached_property
+    def whole(self) -> WordIds:
+        """START, the body, the words of its hashtags, and END."""
+        body, added = self.body, self.tag_words
+        lengths = body.lengths + added.lengths + 2
+        whole = WordIds.end_to_end(np.full(lengths.sum(), -1, np.int32), lengths)
+        whole.ids[whole.starts], whole.ids[whole.starts + lengths - 1] = len(self.words) - 2, len(self.words) - 1
+        whole.ids[runs(whole.starts + 1 + body.lengths, added.lengths)] = added.ids
+        whole.ids[whole.ids < 0] = body.ids
+        return whole
 
 
 def words(texts: Sequence[str | None] | pl.Series, *, split_hashtags: bool = True) -> pl.Series:
@@ -99,54 +88,40 @@ def words(texts: Sequence[str | None] | pl.Series, *, split_hashtags: bool = Tru
 
 def prepared(texts: Sequence[str | None] | pl.Series, *, split_hashtags: bool = True) -> Prepared:
     given = texts if isinstance(texts, pl.Series) and texts.dtype == pl.String else pl.Series(texts, dtype=pl.String)
-    tokens, body = _numbered(_tokens(plain(given.fill_null("") if given.has_nulls() else given)))
+    written, body = _tokens(given.fill_null("") if given.has_nulls() else given)
+    tokens = written.str.strip_chars_end().to_list()
     tags = [place for place, token in enumerate(tokens) if token[0] == "#" and token != "#"] if split_hashtags else []
-    is_tag = np.zeros(len(tokens), bool)
-    is_tag[tags] = True
-    in_tags, of_tag = _numbered(_tag_words([tokens[place][1:] for place in tags]))
-    # Every use of a hashtag, in order, as its row of `of_tag`. Tags' words are numbered after the tokens.
-    uses = (is_tag.cumsum() - 1)[body.ids[is_tag.take(body.ids)]]
-    tag_words = of_tag.ids[_runs(of_tag.starts[uses], of_tag.lengths[uses])] + len(tokens)
-    words_in_tag = np.zeros(len(tokens), np.int64)
-    words_in_tag[is_tag] = of_tag.lengths
-    added = body.totals(words_in_tag)
-
-    every = pl.Series([*_normalised(tokens), *in_tags, START, END])
-    lengths = body.lengths + added + 2
-    starts = lengths.cumsum() - lengths
-    ids = np.full(lengths.sum(), len(every) - 1, np.int32)
-    ids[starts] = len(every) - 2
-    ids[_runs(starts + 1, body.lengths)] = body.ids
-    ids[_runs(starts + 1 + body.lengths, added)] = tag_words
-    return Prepared(every, body, WordIds(ids, starts, lengths))
+    in_tags = _tag_words([tokens[place][1:] for place in tags]) if tags else []
+    sizes = np.zeros(len(tokens), np.int64)
+    sizes[tags] = [len(own) for own in in_tags]
+    every = pl.Series([*_normalised(tokens), *chain.from_iterable(in_tags), START, END])
+    ids = np.arange(len(tokens), len(every) - 2, dtype=np.int32)
+    return Prepared(every, written, body, WordIds.end_to_end(ids, sizes))
 
 
-def _tokens(texts: pl.Series) -> pl.Series | list[list[str]]:
-    if len(texts) > _FEW_TEXTS:
-        return texts.str.extract_all(_TOKEN)
-    # Given one pattern, Polars spends a millisecond preparing it. Given one for each of two or more rows, it keeps it.
-    padded = pl.Series([*texts.to_list(), "", ""])
-    return padded.str.extract_all(pl.Series([_TOKEN] * len(padded))).to_list()[:-2]
+def matches(texts: pl.Series, pattern: str) -> pl.Series:
+    """As `str.extract_all`, but several times as fast for a pattern with Unicode classes that is used again.
+
+    Given one pattern, Polars learns its states anew. Given one for each of several rows, a thread keeps what it
+    learnt, and the threads of the streaming engine last.
+    """
+    padded = texts if len(texts) > 1 else texts.extend_constant("", 2)
+    rows = pl.DataFrame({"text": padded, "pattern": pl.Series([pattern]).new_from_index(0, len(padded))}).lazy()
+    found = rows.select(pl.col("text").str.extract_all(pl.col("pattern")))
+    return found.collect(engine="streaming" if len(texts) > _FEW_TEXTS else "in-memory").to_series()[: len(texts)]
 
 
-def _numbered(lists: pl.Series | list[list[str]]) -> tuple[list[str], WordIds]:
-    """The distinct strings in `lists`, and each list as positions among them."""
-    if isinstance(lists, pl.Series):
-        categories = pl.Categories.random()
-        ids = lists.explode(empty_as_null=False).cast(pl.Categorical(categories))
-        numbers, distinct = ids.to_physical().cast(pl.Int32).to_numpy(), categories.to_series().fill_null(" ").to_list()
-        lengths = lists.list.len().to_numpy().astype(np.int64)
-    else:
-        places: dict[str, int] = {}
-        numbers = np.array([places.setdefault(word, len(places)) for word in chain.from_iterable(lists)], np.int32)
-        distinct, lengths = list(places), np.array([len(own) for own in lists], np.int64)
-    return distinct, WordIds(numbers, lengths.cumsum() - lengths, lengths)
-
-
-def _runs(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The ranges that begin at `starts`, end to end."""
-    runs: NDArray[np.int64] = (starts + lengths - lengths.cumsum()).repeat(lengths) + np.arange(lengths.sum())
-    return runs
+def _tokens(texts: pl.Series) -> tuple[pl.Series, WordIds]:
+    """`Prepared.written` and `Prepared.body`."""
+    texts = texts.str.replace_all(" \n", "\n", literal=True)
+    if len(texts) <= _FEW_TEXTS:
+        lists = matches(plain(texts) + " ", _WRITTEN).to_list()
+        written = pl.Series(list(chain.from_iterable(lists)), dtype=pl.String)
+        return written, WordIds.end_to_end(np.arange(len(written), dtype=np.int32), np.array(list(map(len, lists))))
+    # No token holds a space, so the pattern need see each stretch between spaces only once.
+    stretches, uses = numbered(texts.str.split(" "))
+    written, in_stretches = numbered(matches(plain(stretches) + " ", _WRITTEN))
+    return written, uses.expanded(in_stretches)
 
 
 def _normalised(tokens: list[str]) -> list[str]:
@@ -156,12 +131,15 @@ def _normalised(tokens: list[str]) -> list[str]:
 
 def _folded(text: str) -> str:
     """In lower case, with no more than two of a letter or a mark in a row."""
-    return _STRETCHED.sub(r"\1\1", text.lower())
+    codes = np.frombuffer(text.lower().encode(), np.uint8)
+    thirds = np.flatnonzero((codes[2:] == codes[1:-1]) & (codes[2:] == codes[:-2])) + 2
+    return np.delete(codes, thirds[_STRETCHABLE[codes[thirds]]]).tobytes().decode()
 
 
 def _tag_words(names: list[str]) -> list[list[str]]:
     parts = split_tags(names)
-    return [_IN_A_TAG.findall(_folded(" ".join(parts[name]))) for name in names]
+    lines = _folded("\n".join(" ".join(parts[name]) for name in names))
+    return [_IN_A_TAG.findall(line) for line in lines.split("\n")]
 
 
 def stored_words(model: ModelFolder) -> list[str]:

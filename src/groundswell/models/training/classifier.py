@@ -17,7 +17,7 @@ from groundswell.models.training.gru import Gru
 from groundswell.models.training.loop import Schedule, best_device, fit, mixed_precision, predict
 from groundswell.models.training.transformer import Transformer
 from groundswell.progress import Progress, silent
-from groundswell.text.words import WordIds
+from groundswell.text.word_ids import WordIds
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from groundswell.models.training.classifier import Inputs, Targets, train_classi
 from groundswell.models.training.gru import Gru, GruShape
 from groundswell.models.training.loop import Schedule
 from groundswell.progress import Progress, silent
-from groundswell.text.words import TOPIC, UNKNOWN, WordIds
+from groundswell.text.word_ids import WordIds
+from groundswell.text.words import TOPIC, UNKNOWN
 
 FEWEST_USES = 5
 _TYPICAL_SIZE = 0.4

@@ -9,35 +9,36 @@ import numpy as np
 import onnx.parser
 import torch
 from numpy.typing import NDArray
-from onnx import TensorProto
 from safetensors.numpy import save
 from torch import Tensor, nn
 
 from groundswell.model_folder import ModelFolder
 from groundswell.models.encoder import Floats
-from groundswell.models.training.graph import Graph, to_int8
+from groundswell.models.training.graph import to_int8
 from groundswell.models.training.transformer import Dropout
-from groundswell.text.words import GRU_FILE, GRU_KIND, WEIGHTS_FILE, WORDS_FILE, stored_weights
+from groundswell.text.words import GRU_KIND, WEIGHTS_FILE, WORDS_FILE, stored_weights
 
-# One step of one direction. A word's input projections are rows of the three `inputs` tables, worked out beforehand.
-_STEP = """
-step (float[B, H] state{0}, float[B, H] peak{0}, int32[B] word{0}) => (float[B, H] next{0}, float[B, H] top{0}) {{
-    to_reset{0} = Gather(inputs{0}0, word{0})
-    to_update{0} = Gather(inputs{0}1, word{0})
-    to_new{0} = Gather(inputs{0}2, word{0})
-    raw_reset{0} = Gemm(state{0}, recurrent{0}0, to_reset{0})
-    raw_update{0} = Gemm(state{0}, recurrent{0}1, to_update{0})
-    remembered{0} = Gemm(state{0}, recurrent{0}2, bias{0})
-    reset{0} = Sigmoid(raw_reset{0})
-    update{0} = Sigmoid(raw_update{0})
-    kept{0} = Mul(reset{0}, remembered{0})
-    raw_new{0} = Add(to_new{0}, kept{0})
-    new{0} = Tanh(raw_new{0})
-    gap{0} = Sub(state{0}, new{0})
-    held{0} = Mul(update{0}, gap{0})
-    next{0} = Add(new{0}, held{0})
-    top{0} = Max(peak{0}, next{0})
-}}"""
+# Steps in one direction. A word's row of `inputs` holds its projections and the biases, worked out beforehand.
+_STEPS = """
+<ir_version: 9, opset_import: ["": 18]>
+steps (float[B, H] state, float[B, H] peak, int32[T, B] ids, float[V, P] inputs, float[H, P] recurrent)
+    => (float[B, H] last, float[B, H] highest) {
+    last, highest = Scan <num_scan_inputs = 1, body = step (float[B, H] old, float[B, H] top, int32[B] word)
+        => (float[B, H] next, float[B, H] higher) {
+        added = Gather(inputs, word)
+        sums = Gemm(old, recurrent, added)
+        raw_reset, raw_update, remembered, to_new = Split <axis = 1, num_outputs = 4> (sums)
+        reset = Sigmoid(raw_reset)
+        update = Sigmoid(raw_update)
+        kept = Mul(reset, remembered)
+        raw_new = Add(to_new, kept)
+        new = Tanh(raw_new)
+        gap = Sub(old, new)
+        held = Mul(update, gap)
+        next = Add(new, held)
+        higher = Max(top, next)
+    }> (state, peak, ids)
+}"""
 
 
 @dataclass(frozen=True)
@@ -97,11 +98,10 @@ def _embedding(table: Floats) -> nn.Embedding:
 
 def gru_folder(network: Gru, vocabulary: Sequence[str], settings: dict[str, object]) -> ModelFolder:
     weights = {name: value.numpy() for name, value in network.state_dict().items()}
-    graph = _graph(network.shape, weights)
     for table in ("general.weight", "task.weight"):
         weights[table], scales = to_int8(weights[table])
         weights[f"{table}.scales"] = scales
-    files = {WORDS_FILE: lzma.compress("\n".join(vocabulary).encode()), WEIGHTS_FILE: save(weights), GRU_FILE: graph}
+    files = {WORDS_FILE: lzma.compress("\n".join(vocabulary).encode()), WEIGHTS_FILE: save(weights)}
     return ModelFolder(GRU_KIND, {**settings, "shape": asdict(network.shape)}, files)
 
 
@@ -113,26 +113,6 @@ def gru_from_folder(model: ModelFolder, dropout: float) -> Gru:
     return network
 
 
-def _graph(shape: GruShape, weights: dict[str, Floats]) -> bytes:
-    graph = Graph()
-    size = graph.node("Concat", graph.node("Shape", "ids", start=1), graph.constant([shape.hidden]), axis=0)
-    zeros = graph.node("ConstantOfShape", size)
-    lowest = graph.node("Sub", zeros, graph.constant(np.float32(1)))
-    inputs, pooled = {"ids": TensorProto.INT32}, []
-    for direction, suffix in enumerate(["", "_reverse"][: 1 + shape.two_way]):
-        for gate, recurrent in enumerate(np.split(weights[f"gru.weight_hh_l0{suffix}"], 3)):
-            graph.constant(np.ascontiguousarray(recurrent.T), f"recurrent{direction}{gate}")
-            inputs[f"inputs{direction}{gate}"] = TensorProto.FLOAT
-        graph.constant(weights[f"gru.bias_hh_l0{suffix}"][-shape.hidden :], f"bias{direction}")
-        step = onnx.parser.parse_graph(_STEP.format(direction))
-        last, peak = graph.nodes(
-            "Scan", 2, zeros, lowest, "ids", body=step, num_scan_inputs=1, scan_input_directions=[direction]
-        )
-        pooled.append(peak if shape.two_way else last)
-
-    def linear(name: str, states: str) -> str:
-        weight, bias = (graph.constant(weights[f"{name}.{part}"]) for part in ("weight", "bias"))
-        return graph.node("Gemm", states, weight, bias, transB=1)
-
-    mixed = graph.node("Tanh", linear("mix", graph.node("Concat", *pooled, axis=1)))
-    return graph.to_bytes(inputs, [linear("classify", mixed)])
+def steps_graph() -> bytes:
+    """The content of models/gru_steps.onnx, which runs every GRU."""
+    return bytes(onnx.parser.parse_model(_STEPS).SerializeToString())

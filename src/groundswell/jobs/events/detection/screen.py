@@ -11,7 +11,8 @@ from safetensors.numpy import load
 
 from groundswell.model_folder import SHIPPED, ModelFolder
 from groundswell.models.runtime import equal_length_batches
-from groundswell.text.words import Prepared, WordIds
+from groundswell.text.word_ids import WordIds
+from groundswell.text.words import Prepared
 
 KIND = "event-screen"
 WORDS_FILE, WEIGHTS_FILE = "screen-words.txt.xz", "screen.safetensors"

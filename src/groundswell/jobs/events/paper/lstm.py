@@ -20,7 +20,8 @@ from groundswell.models.device import Device
 from groundswell.models.encoder import Floats
 from groundswell.progress import Progress
 from groundswell.text.stop_words import STOP_WORDS
-from groundswell.text.words import UNKNOWN, WordIds, general_embeddings, words
+from groundswell.text.word_ids import WordIds
+from groundswell.text.words import UNKNOWN, general_embeddings, words
 
 if TYPE_CHECKING:
     from groundswell.models.training.lstm import Slope

@@ -1,62 +1,96 @@
-"""Running the GRU."""
+"""Running the GRU. One graph takes the steps of any GRU, in one direction, with the weights as its inputs."""
 
 from collections import deque
+from importlib.resources import files
+from itertools import pairwise
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
+from safetensors.numpy import load
 
 from groundswell.model_folder import ModelFolder
-from groundswell.models.encoder import Floats
-from groundswell.models.runtime import equal_length_batches, open_session
-from groundswell.text.words import GRU_FILE, Prepared, WordIds, stored_weights, stored_words
+from groundswell.models.runtime import open_session
+from groundswell.text.word_ids import WordIds, WordTable, runs
+from groundswell.text.words import WEIGHTS_FILE, Prepared, stored_words
 
-_STEPS_IN_A_BATCH = 16_384
+Floats = NDArray[np.float32]
+STEPS_FILE = files("groundswell.models").joinpath("gru_steps.onnx")
+"""What `models.training.gru.steps_graph` gives."""
+_TABLES = "general", "task"
+_TEXTS_AT_A_TIME = 1024
+_WORDS_TO_FOLD = 128
+"""Words are folded in fixed blocks, since the last digits of a product's row depend on where the row stands."""
 
 
 class GruRunner:
     def __init__(self, model: ModelFolder) -> None:
-        self._graph = model.files[GRU_FILE]
-        self._idle_sessions = deque([open_session(self._graph)])
-        self._rows = {word: row for row, word in enumerate(stored_words(model))}
-        self._most_words = model.settings["most_words"]
-        self._in_time = model.settings["shape"]["join"] == "time"
-        self._inputs = _folded_inputs(stored_weights(model), self._in_time)
+        self._stored = stored = load(model.files[WEIGHTS_FILE])
+        self._idle_sessions = deque([open_session(STEPS_FILE.read_bytes())])
+        self._rows, self._most_words = WordTable(pl.Series(stored_words(model))), model.settings["most_words"]
+        self._readings = 2 if model.settings["shape"]["join"] == "time" else 1
+        ends = ["", "_reverse"][: 1 + model.settings["shape"]["two_way"]]
+        self._weights, recurrent, biases, recurrent_biases = (
+            np.stack([stored[f"gru.{part}_l0{end}"].T for end in ends])
+            for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+        )
+        # The graph's four parts are the two gates, and then the state's and the word's terms of the new state.
+        hidden, self._size = recurrent.shape[1], len(stored["task.weight"])
+        self._recurrent = np.concatenate([recurrent, np.zeros_like(recurrent[..., :hidden])], axis=2).copy()
+        self._weights = np.insert(self._weights, [2 * hidden] * hidden, 0, axis=2)
+        self._biases = np.insert(biases, [2 * hidden] * hidden, 0, axis=1)[:, None]
+        self._biases[:, 0, : 3 * hidden] += recurrent_biases
+        self._inputs = np.empty((len(ends), self._readings, self._size, 4 * hidden), np.float32)
+        self._is_folded = np.zeros(self._size // _WORDS_TO_FOLD + 1, bool)
 
     def logits(self, texts: Prepared) -> Floats:
-        """Each batch has texts of one length, so nothing is padded."""
-        rows = texts.looked_up(self._rows).take(texts.whole.ids)
-        words = WordIds(rows, texts.whole.starts, texts.whole.lengths.clip(0, self._most_words))
-        first_task_row = len(self._inputs["inputs00"]) // 2
+        rows = self._rows.of(texts.words)
+        self._fold(rows)
+        words = WordIds(rows.take(texts.whole.ids), texts.whole.starts, texts.whole.lengths.clip(0, self._most_words))
+        if self._readings == 2:
+            starts = np.add.outer(words.starts, [0, len(words.ids)]).ravel()
+            ids = np.append(words.ids, words.ids + self._size).take(runs(starts, words.lengths.repeat(2)))
+            words = WordIds.end_to_end(ids, 2 * words.lengths)
+        order = np.argsort(words.lengths.astype(np.min_scalar_type(words.lengths.max())), kind="stable")
+        logits = np.empty((len(order), len(self._stored["classify.bias"])), np.float32)
+        for batch in np.split(order, range(_TEXTS_AT_A_TIME, len(order), _TEXTS_AT_A_TIME)):
+            # The longest goes twice, since a product of one row alone has other last digits.
+            pooled = [self._read(words, np.append(batch, batch[-1]), way)[:-1] for way in range(len(self._inputs))]
+            logits[batch] = self._linear("classify", np.tanh(self._linear("mix", np.hstack(pooled))))
+        return logits
 
-        def run(batch: list[int]) -> Floats:
-            ids = words.batch(batch)
-            return self._run(np.vstack([ids, ids + first_task_row]) if self._in_time else ids)
+    def _fold(self, rows: NDArray[np.int32]) -> None:
+        """Work out what new words add to each gate, which leaves a step only the recurrent product."""
+        blocks = rows // _WORDS_TO_FOLD
+        for block in set(blocks[~self._is_folded.take(blocks)].tolist()):
+            own = slice(block * _WORDS_TO_FOLD, (block + 1) * _WORDS_TO_FOLD)
+            tables = [self._stored[f"{it}.weight"][own] * self._stored[f"{it}.weight.scales"][own] for it in _TABLES]
+            for reading, table in enumerate(tables if self._readings == 2 else [np.hstack(tables)]):
+                self._inputs[:, reading, own] = table @ self._weights + self._biases
+            self._is_folded[block] = True
 
-        batches = equal_length_batches(words.lengths.tolist(), _STEPS_IN_A_BATCH)
-        logits: Floats = np.concatenate([run(batch) for batch in batches])
-        return logits[np.concatenate(batches).argsort()]
-
-    def _run(self, steps: NDArray[np.int32]) -> Floats:
+    def _read(self, words: WordIds, batch: NDArray[np.int64], backward: int) -> Floats:
+        """Each unit's peak, or the last state of a one-way GRU. The texts come shortest first."""
         # Threads that share a session lose a quarter of their time on its allocator's lock.
         try:
             session = self._idle_sessions.pop()
         except IndexError:
-            session = open_session(self._graph)
-        logits: Floats = session.run(None, {"ids": steps, **self._inputs})[0]
+            session = open_session(STEPS_FILE.read_bytes())
+        lengths, recurrent = words.lengths[batch], self._recurrent[backward]
+        firsts = words.starts[batch] + backward * (lengths - 1)
+        weights = {"inputs": self._inputs[backward].reshape(-1, recurrent.shape[1]), "recurrent": recurrent}
+        state = np.zeros((len(batch), len(recurrent)), np.float32)
+        peak = state - 1
+        for start, end in pairwise(sorted({0, *lengths.tolist()})):
+            left = slice(lengths.searchsorted(end), None)
+            ids = words.ids.take(firsts[left] + np.arange(start, end)[:, None] * (-1 if backward else 1))
+            state[left], peak[left] = session.run(
+                None, {"state": state[left], "peak": peak[left], "ids": ids} | weights
+            )
         self._idle_sessions.append(session)
-        return logits
+        return peak if len(self._inputs) == 2 else state
 
-
-def _folded_inputs(weights: dict[str, Floats], in_time: bool) -> dict[str, Floats]:
-    """What each word adds to each gate in each direction, which leaves a step only the recurrent products."""
-    table = np.concatenate([weights["general.weight"], weights["task.weight"]], axis=0 if in_time else 1)
-    inputs = {}
-    for direction, name in enumerate(sorted(name for name in weights if "weight_ih" in name)):
-        projections, biases, recurrent_biases = (
-            np.split(weights[name.replace("weight_ih", part)], 3) for part in ("weight_ih", "bias_ih", "bias_hh")
-        )
-        for gate in range(3):
-            # The reset gate scales the third recurrent bias, so that one stays in the graph.
-            bias = biases[gate] + (recurrent_biases[gate] if gate < 2 else 0)
-            inputs[f"inputs{direction}{gate}"] = table @ projections[gate].T + bias
-    return inputs
+    def _linear(self, name: str, rows: Floats) -> Floats:
+        """Unlike a matrix product, einsum gives a row the same last digits in any batch."""
+        outputs: Floats = np.einsum("ti,oi->to", rows, self._stored[f"{name}.weight"]) + self._stored[f"{name}.bias"]
+        return outputs

@@ -15,20 +15,20 @@ from numpy.typing import NDArray
 from groundswell.errors import GroundswellError, needs_extra
 from groundswell.jobs.sentiment.classifier.encoder import ENCODER_KIND, EncoderRunner
 from groundswell.jobs.sentiment.classifier.gru import GruRunner
-from groundswell.jobs.sentiment.classifier.scores import score_table
+from groundswell.jobs.sentiment.classifier.scores import score_table, softmax
 from groundswell.jobs.sentiment.classifier.topics import has_topic
 from groundswell.model_folder import MANIFEST, SHIPPED, ModelFolder
 from groundswell.models.device import Device, checked_device
 from groundswell.models.encoder import GRAPH_FILE, Floats
 from groundswell.progress import Progress, silent
 from groundswell.text.language import is_english
-from groundswell.text.words import GRU_KIND, TOPIC_MARK, prepared
+from groundswell.text.words import GRU_KIND, TOPIC_MARK, Prepared, prepared
 
 SHIPPED_MODELS = ("balanced", "accurate", "fast")
 CASCADE_KIND = "sentiment-cascade"
 HUB_PREFIX = "hf:"
 MOST_CHARACTERS = 100_000
-_FEWEST_IN_A_GROUP, _BYTES_IN_A_POST = 1024, 200
+_FEWEST_IN_A_GROUP, _MOST_IN_A_GROUP, _BYTES_IN_A_POST = 1024, 40_000, 200
 _KINDS = CASCADE_KIND, ENCODER_KIND, GRU_KIND
 Flags = NDArray[np.bool_]
 Logits = NDArray[np.float64]
@@ -80,26 +80,26 @@ class OnnxNetwork:
         progress("Scoring", 0, len(texts))
         if len(texts) == 1:
             return score(texts)
-        # A long text counts as many posts, which bounds a group's memory and the time between reports of progress.
-        posts = (texts.str.len_bytes().to_numpy() // _BYTES_IN_A_POST).clip(1).cumsum(dtype=np.int64)
-        if posts[-1] <= _FEWEST_IN_A_GROUP:
-            return score(texts)
         # The GRU keeps a group to one core. The encoder spreads one over all, while Python prepares a second.
-        threads, most = (pl.thread_pool_size(), 25_000) if self.is_fast else (2, 4096)
-        rounds = ceil(posts[-1] / (threads * most))
-        size = max(ceil(posts[-1] / (threads * rounds)), _FEWEST_IN_A_GROUP)
-        edges = [0, *(np.flatnonzero(np.diff((posts - 1) // size)) + 1).tolist(), len(texts)]
-        groups = [texts[start:end] for start, end in pairwise(edges)]
+        threads = pl.thread_pool_size() if self.is_fast else 2
+        groups = text_groups(texts, threads, _MOST_IN_A_GROUP if self.is_fast else 4096)
+        if len(groups) == 1:
+            return score(texts)
         parts: list[pl.DataFrame] = []
         with ThreadPoolExecutor(threads) as pool:
-            for part, done in zip(pool.map(score, groups), edges[1:], strict=True):
+            for part, group in zip(pool.map(score, [texts[group] for group in groups]), groups, strict=True):
                 parts.append(part)
-                progress("Scoring", done, len(texts))
+                progress("Scoring", group.stop, len(texts))
         return pl.concat(parts)
 
     def logits(self, texts: pl.Series) -> Floats:
         """A row for each text and a column for each of `labels`, before calibration."""
         return self._run(texts, check_language=False)[0]
+
+    def probabilities(self, texts: Prepared) -> Logits:
+        """For a GRU, and texts with no topic that are prepared already: a column for each of `labels`."""
+        assert isinstance(self._runner, GruRunner)
+        return softmax(self._runner.logits(texts).astype(float) / self.folder.settings["temperatures"][0])
 
     def _score(self, texts: pl.Series, check_language: bool) -> pl.DataFrame:
         logits, english, cut = self._calibrated(texts, check_language)
@@ -113,7 +113,7 @@ class OnnxNetwork:
 
     def _run(self, texts: pl.Series, check_language: bool) -> tuple[Floats, Flags, Flags]:
         """Each text's logits, whether it is English, and whether it was cut."""
-        cut = np.fromiter(map(len, texts.to_list()), int) > MOST_CHARACTERS
+        cut = texts.str.len_chars().to_numpy() > MOST_CHARACTERS
         texts = both_ends(texts, MOST_CHARACTERS) if cut.any() else texts
         if not self.knows_topics:
             texts = texts.str.replace_all(TOPIC_MARK, "")
@@ -171,6 +171,15 @@ class CascadeNetwork(OnnxNetwork):
         return logits, english, cut
 
 
+def text_groups(texts: pl.Series, threads: int | None = None, most: int = _MOST_IN_A_GROUP) -> list[slice]:
+    """Runs of texts that keep `threads` evenly busy. Each has up to `most` posts, where a long text counts as many."""
+    posts, threads = (texts.str.len_bytes().to_numpy() // _BYTES_IN_A_POST).clip(1), threads or pl.thread_pool_size()
+    rounds = max(ceil(posts.sum() / (threads * most)), 1)
+    size = max(ceil(posts.sum() / (threads * rounds)), _FEWEST_IN_A_GROUP)
+    edges = np.flatnonzero(np.diff((posts.cumsum(dtype=np.int64) - 1) // size)) + 1
+    return [slice(*ends) for ends in pairwise([0, *edges.tolist(), len(texts)])]
+
+
 def both_ends(texts: pl.Series, most: int) -> pl.Series:
     """The texts, with the middle left out of any that has more than `most` characters."""
     ends = texts.str.head(most // 2) + " " + texts.str.tail(most // 2)
@@ -193,13 +202,17 @@ def load_network(name: str | Path, device: Device = "auto") -> Network:
     return (CascadeNetwork if model.kind == CASCADE_KIND else OnnxNetwork)(model, device)
 
 
+def fast_network() -> OnnxNetwork:
+    return _shipped("fast", "auto")
+
+
 @cache
 def _shipped(name: str, device: Device) -> OnnxNetwork:
     model = ModelFolder.load(SHIPPED / f"sentiment-{name}", *_KINDS)
     if model.kind != CASCADE_KIND:
         return OnnxNetwork(model, device)
     # The shipped cascade has no weights of its own. Themes use the same GRU, so it is opened once.
-    gru, encoder = _shipped("fast", "auto"), ModelFolder.load(SHIPPED / "sentiment-accurate", ENCODER_KIND)
+    gru, encoder = fast_network(), ModelFolder.load(SHIPPED / "sentiment-accurate", ENCODER_KIND)
     settings = model.settings | {"gru": gru.folder.settings, "encoder": encoder.settings}
     network = CascadeNetwork(replace(model, settings=settings, files=gru.folder.files | encoder.files), device)
     network.gru = gru

@@ -18,7 +18,8 @@ from groundswell.models.training.embeddings import commonest_words, skip_gram, t
 from groundswell.models.training.gru import Gru, GruShape
 from groundswell.models.training.loop import Schedule
 from groundswell.progress import Progress, silent
-from groundswell.text.words import FROWN, SMILE, WordIds, words
+from groundswell.text.word_ids import WordIds
+from groundswell.text.words import FROWN, SMILE, words
 
 HAPPY = [SMILE, *"🙂😀😃😄😁😊☺😍🥰"]
 SAD = [FROWN, *"🙁☹😞😔😢😟😠😡"]

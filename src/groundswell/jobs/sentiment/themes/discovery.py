@@ -1,10 +1,9 @@
 """Finding the subjects of a sample of posts, each as a list of words."""
 
 import numpy as np
-import polars as pl
 
 from groundswell.analysis.clustering import agglomerate, membership
-from groundswell.jobs.sentiment.themes.clauses import split_clauses
+from groundswell.jobs.sentiment.themes.clauses import Clauses, WordBags
 from groundswell.jobs.sentiment.themes.lexicon import WORDS_IN_A_THEME, Lexicon
 from groundswell.jobs.sentiment.themes.vectors import subject_vectors, unit
 
@@ -17,14 +16,13 @@ _CLEAR_SUBJECT = 0.3
 _LEAST_LIKENESS = 0.35
 
 
-def discover(texts: pl.Series, lexicon: Lexicon) -> list[list[str]]:
+def discover(clauses: Clauses, lexicon: Lexicon) -> list[list[str]]:
     """The words of each subject, the most telling first. Nothing is random, so like posts give like subjects.
 
     Clauses are gathered round the commonest subject words. Ward's method merges those groups, and a few rounds of
     k-means settle the borders.
     """
-    clauses = split_clauses(texts)
-    bags = lexicon.bags(clauses["text"])
+    bags = WordBags.of(clauses, lexicon.positions())
     directions, weights = lexicon.directions(bags.words), lexicon.weights(bags.words)
     sums = bags.held @ (directions * weights[:, None])
     lengths = np.linalg.norm(sums, axis=1)
@@ -32,7 +30,7 @@ def discover(texts: pl.Series, lexicon: Lexicon) -> list[list[str]]:
     if not telling.any():
         return []
     # A long review has more to say than a short one, but not in proportion to its length.
-    counts = (lengths.clip(0, 1) / np.sqrt(clauses.select(pl.len().over("post")).to_series().to_numpy()))[telling]
+    counts = (lengths.clip(0, 1) / np.sqrt(np.bincount(clauses.post)[clauses.post]))[telling]
     held, vectors = bags.held[telling], unit(sums[telling])
     weighted = vectors * counts[:, None].astype(np.float32)
     clear = subject_vectors().weights[lexicon.table["row"].to_numpy()[bags.words]] >= _CLEAR_SUBJECT

@@ -8,9 +8,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from groundswell.jobs.sentiment.themes.clauses import WordBags, positions_in
+from groundswell.jobs.sentiment.themes.clauses import Clauses, WordBags
 from groundswell.jobs.sentiment.themes.vectors import Floats, subject_vectors, unit
 from groundswell.text.cleaning import wording
+from groundswell.text.word_ids import WordTable
+from groundswell.text.words import matches
 
 WORDS_IN_A_THEME = 15
 _COMMON = 0.05
@@ -31,10 +33,10 @@ class Lexicon:
     """For the `row` of each common word, a vector to `pull` it toward the company that it keeps in these posts."""
 
     @classmethod
-    def of(cls, posts: pl.DataFrame) -> "Lexicon":
-        """For a sample of posts, with their `text` and `topic`."""
+    def of(cls, posts: pl.DataFrame, clauses: Clauses) -> "Lexicon":
+        """For a sample of posts, with their `text` and `topic`, and their `clauses`."""
         vectors = subject_vectors()
-        bags = WordBags.of(posts["text"], vectors.words)
+        bags = WordBags.of(clauses, WordTable(vectors.words)).by_post(clauses)
         shares = np.zeros(len(vectors.words), np.float32)
         shares[bags.words] = bags.held.sum(axis=0) / max(len(posts), 1)
         weights = vectors.weights * np.sqrt(_COMMON / (_COMMON + shares))
@@ -56,8 +58,9 @@ class Lexicon:
         added = wanted.filter(faint).select(row, "word", weight=pl.lit(1, pl.Float32))
         return replace(self, table=pl.concat([self.table.join(added, "word", "anti", maintain_order="left"), added]))
 
-    def bags(self, texts: pl.Series) -> WordBags:
-        return WordBags.of(texts, self.table["word"])
+    def positions(self) -> WordTable:
+        """Of the words in `table`."""
+        return WordTable(self.table["word"])
 
     def weights(self, positions: NDArray[np.int64]) -> Floats:
         return self.table["weight"].to_numpy()[positions]
@@ -76,7 +79,7 @@ class Lexicon:
     def centres(self, groups: Sequence[Sequence[str]]) -> Floats:
         """A unit vector for each list of words, in which the earlier words count for more."""
         listed = pl.Series([word for group in groups for word in group])
-        directions = self.directions(positions_in(self.table["word"], listed))
+        directions = self.directions(self.positions().of(listed, -1).astype(np.int64))
         parts = np.split(directions, np.cumsum([len(group) for group in groups])[:-1])
         sums = [np.arange(1, len(part) + 1) ** -0.7 @ part for part in parts]
         return unit(np.array(sums, np.float32))
@@ -99,11 +102,11 @@ def _pulls(bags: WordBags, weights: Floats) -> pl.DataFrame:
 
 def _names(posts: pl.DataFrame, sure_subjects: pl.Series) -> list[str]:
     """Words that are mostly in their own post's topic, or a handle, or capitalised in the middle of a sentence."""
-    text, written = wording(pl.col("text")) + ".", pl.col("written")
+    written = pl.col("written")
     uses = (
         posts.select(
             topic=pl.col("topic").str.to_lowercase().str.extract_all(r"\w+"),
-            written=text.str.extract_all(r"@?\w+|[.!?]"),
+            written=matches(wording(posts["text"]) + ".", r"@?\w+|[.!?]"),
         )
         .explode("written")
         .with_columns(word=written.str.strip_prefix("@").str.to_lowercase())

@@ -9,9 +9,9 @@ import polars as pl
 from groundswell.errors import GroundswellError
 from groundswell.io import ReadOptions, Source, read_table
 from groundswell.jobs.sentiment.classifier.scores import LABELS
-from groundswell.jobs.sentiment.themes.clauses import spaced_words
+from groundswell.jobs.sentiment.themes.clauses import Clauses, terms_in
 from groundswell.jobs.sentiment.themes.lexicon import WORDS_IN_A_THEME, Lexicon
-from groundswell.jobs.sentiment.themes.mentions import Themes, find_mentions
+from groundswell.jobs.sentiment.themes.mentions import Sorter, Themes
 from groundswell.jobs.sentiment.themes.naming import name_themes
 from groundswell.jobs.sentiment.themes.vectors import subject_vectors
 from groundswell.text.stop_words import STOP_WORDS
@@ -42,12 +42,13 @@ def learn_themes(sample: pl.DataFrame) -> Themes | None:
         return None
     from groundswell.jobs.sentiment.themes.discovery import discover  # It loads SciPy.
 
-    lexicon = Lexicon.of(sample)
-    subjects = discover(sample["text"], lexicon)
+    clauses = Clauses.of(sample["text"])
+    lexicon = Lexicon.of(sample, clauses)
+    subjects = discover(clauses, lexicon)
     if not subjects:
         return None
     table = pl.DataFrame({"words": [[subject] for subject in subjects]}).with_row_index("theme")
-    mentions = find_mentions(sample, Themes(table, lexicon))
+    mentions = Sorter(Themes(table, lexicon)).mentions(sample, clauses)
     table = table.with_columns(name=pl.Series(name_themes(mentions, subjects, lexicon)))
     fewest = max(_FEWEST_MENTIONS, _SMALLEST_SHARE * len(sample))
     sizes = mentions.group_by("theme").len().filter(pl.col("len") >= fewest)
@@ -57,7 +58,8 @@ def learn_themes(sample: pl.DataFrame) -> Themes | None:
 
 def own_themes(table: pl.DataFrame, sample: pl.DataFrame) -> Themes:
     """The themes of `read_themes`, with words weighted for a sample from `sample_posts`."""
-    return Themes(table, Lexicon.of(sample).including(table["words"].explode().explode().to_list()))
+    lexicon = Lexicon.of(sample, Clauses.of(sample["text"]))
+    return Themes(table, lexicon.including(table["words"].explode().explode().to_list()))
 
 
 def read_themes(source: Source, encoding: str | None = None) -> pl.DataFrame:
@@ -106,7 +108,7 @@ def written(themes: Themes | None) -> pl.DataFrame:
 
 
 def _listed(cell: str) -> list[str]:
-    return [word for word in dict.fromkeys(spaced_words(pl.Series([cell]))[0].split()) if word not in STOP_WORDS]
+    return [word for word in terms_in(cell) if word not in STOP_WORDS]
 
 
 def _described(name: str, listed: pl.Series, examples: pl.Series) -> list[list[str]]:

@@ -24,7 +24,8 @@ from groundswell.models.training.gru import Gru, gru_folder
 from groundswell.models.training.loop import Schedule
 from groundswell.models.training.transformer import Transformer
 from groundswell.progress import Progress, silent
-from groundswell.text.words import WordIds, words
+from groundswell.text.word_ids import WordIds
+from groundswell.text.words import words
 
 _MOST_CHARACTERS = 4000
 """Of one example. A batch keeps every state for the backward pass, so its memory must be bounded."""
