@@ -142,6 +142,16 @@ def test_links_split_each_use_by_shares_and_their_carriers_add_up():
     ).is_empty()
 
 
+def test_lift_evens_out_pairs_and_papers_as_a_plain_loop_does():
+    world = World(1, 0.5)
+    uses, shares = credited(world)[0], world.shares
+    given = np.zeros(shares.shape)
+    for earlier, later, score in uses.group_by("row", "user").agg(pl.col("score").sum()).rows():
+        given[earlier] += score ** (1 / 3) * (shares[later].sum() - shares[later])
+    table = links_of(uses, Communities.numbered(sparse.csr_array(shares))).ranking
+    assert table["lift"].to_list() == pytest.approx(lift((shares * given**0.5).sum(axis=0), shares.sum(axis=0)))
+
+
 def test_size_alone_wins_no_rank_and_reruns_give_its_range():
     influence, sizes = np.array([[30.0, 20, 1], [30, 5, 1]]), np.array([300.0, 100, 100])
     table = ranking(influence, sizes, lift(influence, sizes))

@@ -110,7 +110,7 @@ def _leader(ranked: pl.DataFrame, by_lift: bool) -> str:
     if tied.height > 1:
         return f"No community clearly has {most}: {_quoted(tied['name'])} are too close to tell apart."
     leader = ranked.row(0, named=True)
-    if not leader["gave"]:
+    if not leader["gave"] or (by_lift and leader["influence"] <= leader["expected_influence"]):
         return f"No community clearly has {most}."
     ratio, gave = leader["influence"] / leader["expected_influence"], _quoted(leader["gave"].split("; ")[:_NAMED])
     return f"“{leader['name']}” has {most}: {ratio:.1f} times what its size alone would give. Above all it gave {gave}."

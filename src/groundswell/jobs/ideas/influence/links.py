@@ -9,8 +9,10 @@ from scipy import sparse
 
 from groundswell.analysis.clustering import membership
 from groundswell.jobs.ideas.communities.membership import Communities
+from groundswell.models.runtime import on_all_cores
 
 Floats = NDArray[np.float64]
+Rows = NDArray[np.uint32]
 
 OUTWARD = pl.col("source") != pl.col("target")
 PHRASES_A_LINK = 10
@@ -108,36 +110,55 @@ def given_to_others(flows: pl.DataFrame, communities: int) -> NDArray[np.float64
     return np.bincount(outward["source"].to_numpy(), outward["score"].to_numpy(), communities).astype(float)
 
 
+class _Credit:
+    """What each community gives the others, where `parts` has each paper's share in each community."""
+
+    def __init__(self, parts: sparse.csr_array, earlier: Rows, later: Rows) -> None:
+        self._members = parts.tocoo()
+        # An entry for each pair of papers and each community of the earlier one.
+        counts = np.diff(parts.indptr)[earlier]
+        self._pair = np.arange(len(earlier)).repeat(counts)
+        self._member = np.arange(counts.sum()) + (parts.indptr[earlier] - counts.cumsum() + counts)[self._pair]
+        user, community = later[self._pair], parts.indices[self._member]
+        self._outward = (parts.sum(axis=1)[user] - (parts[user, community] if len(user) else 0)).clip(0)
+
+    def given(self, scores: Floats, weights: Floats, power: float = 1) -> Floats:
+        """From the pairs' `scores`. What each earlier paper gives is raised to `power`, and counts by its weight."""
+        members = self._members
+        by_member = np.bincount(self._member, scores[self._pair] * self._outward, members.nnz) ** power
+        return np.bincount(members.col, by_member * members.data * weights[members.row], members.shape[1]).astype(float)
+
+
 def _resampled_ranking(uses: pl.DataFrame, communities: Communities) -> pl.DataFrame:
     """A community's lift is the mean, over the runs of the consensus, of the lift wherever its papers fell.
 
-    It thus does not hang on where one border lies. Nor does it hang on a few close pairs of papers, as each pair counts
-    by the square root of its credit. Ranges add a Bayesian bootstrap of the papers (Rubin 1981).
+    It thus does not hang on where one border lies. Nor does it hang on a few papers: each pair counts by the cube root
+    of its credit, and each earlier paper by the square root of its total. Ranges add a Bayesian bootstrap of the
+    papers (Rubin 1981).
     """
-    shares, chance = communities.shares, np.random.default_rng(0)
-    size, sizes = shares.shape[0], shares.sum(axis=0)
+    shares, runs = communities.shares, communities.runs
+    sizes, alike = shares.sum(axis=0), np.ones(shares.shape[0])
     pairs = uses.group_by("row", "user", maintain_order=True).agg(pl.col("score").sum())
     earlier, later, scores = (column.to_numpy() for column in pairs)
-    evened = np.sqrt(scores)
+    evened, influence = np.cbrt(scores), _Credit(shares, earlier, later).given(scores, alike).round(10)
 
-    def outward(parts: sparse.csr_array) -> sparse.csr_array:
-        """What each pair of papers gives each community: its part of the earlier, times the others' of the later."""
-        givers = parts[earlier]
-        return (givers * parts.sum(axis=1)[later, None] - givers * parts[later]).T
-
-    means, lifts, influence = [], [], [(outward(shares) @ scores).round(10).clip(0)]
-    for parts in map(membership, communities.runs) if communities.runs else [shares]:
-        given, fell_in = outward(parts), np.eye(len(sizes))
-        if communities.runs:
+    def in_run(number: int) -> tuple[Floats, list[Floats], list[Floats]]:
+        """The lifts, and those and the influence in each resample."""
+        parts, fell_in = shares, np.eye(len(sizes))
+        if runs:
+            parts = membership(runs[number])
             fell_in = (shares.T @ parts).toarray()
             fell_in /= fell_in.sum(axis=1, keepdims=True).clip(_TINY)
-        means.append(fell_in @ lift(given @ evened, parts.sum(axis=0)))
-        for weights in chance.exponential(size=(_RESAMPLES // max(1, len(communities.runs)), size)):
-            drawn, papers = weights[earlier] * weights[later], parts.T @ weights
-            lifts.append(fell_in @ lift(given @ (evened * drawn), papers))
-            per_paper = fell_in @ (given @ (scores * drawn) / papers.clip(_TINY))
-            influence.append(per_paper * sizes * influence[0].sum() / max(per_paper @ sizes, _TINY))
-    return ranking(np.array(influence), sizes, np.array([np.mean(means, axis=0), *lifts]), _OUTLYING)
+        credit, lifts, influences = _Credit(parts, earlier, later), [], []
+        for weights in np.random.default_rng(number).exponential(size=(_RESAMPLES // (len(runs) or 1), len(alike))):
+            drawn, papers = weights[later], parts.T @ weights
+            lifts.append(fell_in @ lift(credit.given(evened * drawn, weights, 0.5), papers))
+            per_paper = fell_in @ (credit.given(scores * drawn, weights) / papers.clip(_TINY))
+            influences.append(per_paper * sizes * influence.sum() / max(per_paper @ sizes, _TINY))
+        return fell_in @ lift(credit.given(evened, alike, 0.5), parts.sum(axis=0)), lifts, influences
+
+    means, lifts, influences = zip(*on_all_cores(in_run, range(len(runs) or 1)), strict=True)
+    return ranking(np.vstack([influence, *influences]), sizes, np.vstack([np.mean(means, axis=0), *lifts]), _OUTLYING)
 
 
 def community_timeline(flows: pl.DataFrame, shares: sparse.csr_array, years: pl.Series) -> pl.DataFrame:
