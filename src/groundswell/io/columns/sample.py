@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import polars as pl
 
@@ -77,7 +78,7 @@ def sample_of(table: pl.DataFrame, date_columns: Sequence[str] = ()) -> pl.DataF
         first = _first_filled(values)
         rows += first
         seen = [values[row] for row in first] if values.dtype == pl.String else as_text(values.gather(first)).to_list()
-        if len(set(seen)) == 1 and not values.dtype.is_nested():
+        if len(set(seen)) == 1 and len(seen) == _FILLED_ROWS and not values.dtype.is_nested():
             rows += (values != values.slice(first[0], 1)).arg_true().head(1).to_list()
         if column.name in expected_dates:
             rows += dates.first_date(values)
@@ -92,10 +93,11 @@ def _first_filled(values: pl.Series) -> list[int]:
         return []
     if values.dtype != pl.String:
         return values.is_not_null().arg_true().head(_FILLED_ROWS).to_list()
-    first = [row for row, text in enumerate(values.head(FIRST_ROWS).to_list()) if text and not text.isspace()]
-    if len(first) < _FILLED_ROWS:
-        first = values.str.contains(r"\S").arg_true().head(_FILLED_ROWS).to_list()
-    return first[:_FILLED_ROWS]
+    opening = values.head(2 * FIRST_ROWS).to_list()
+    first = list(islice((row for row, text in enumerate(opening) if text and not text.isspace()), _FILLED_ROWS))
+    if len(first) < _FILLED_ROWS and len(values) > len(opening):
+        return values.str.contains(r"\S").arg_true().head(_FILLED_ROWS).to_list()
+    return first
 
 
 def fields_of(sample: pl.DataFrame) -> list[Field]:
@@ -105,7 +107,13 @@ def fields_of(sample: pl.DataFrame) -> list[Field]:
         if column.name in (SKIP, CATALOGUE_ID):
             continue
         cells = {row: text for row, cell in enumerate(as_text(column).to_list()) if cell and (text := cell.strip())}
-        opened = ((row, nested.parsed(text)) for row, text in cells.items() if text[0] in "[{")
+        # Parsing is slow, and what a list of records holds matters only if it may be paragraphs.
+        skips = not _may_list_text(column.name)
+        opened = (
+            (row, [] if skips and text[:2] + text[-2:] == "[{}]" else nested.parsed(text))
+            for row, text in cells.items()
+            if text[0] in "[{"
+        )
         inside = {row: value for row, value in opened if not isinstance(value, str)}
         if 2 * len(inside) <= len(cells):
             fields.append(Field(column.name, cells))
@@ -114,7 +122,7 @@ def fields_of(sample: pl.DataFrame) -> list[Field]:
         for row, structure in inside.items():
             for path, value in nested.leaves(structure, column.name):
                 if isinstance(value, list):  # Paragraphs are a text, but tags and replies are not.
-                    value = nested.text_inside(value) if word_set(path.rpartition(".")[2]) <= _LISTS_OF_TEXT else None
+                    value = nested.text_inside(value) if _may_list_text(path) else None
                 if value is not None and (path in found or paths + len(found) <= _MOST_PATHS):
                     found.setdefault(path, {})
                     if text := str(value).strip():
@@ -122,6 +130,10 @@ def fields_of(sample: pl.DataFrame) -> list[Field]:
         paths += len(found) - 1
         fields += [Field(path, values, path != column.name) for path, values in found.items()]
     return fields
+
+
+def _may_list_text(path: str) -> bool:
+    return word_set(path.rpartition(".")[2]) <= _LISTS_OF_TEXT
 
 
 def paths_of(sample: pl.DataFrame) -> list[str]:
