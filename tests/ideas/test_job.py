@@ -252,3 +252,9 @@ def test_a_cancelled_run_leaves_no_thread_at_work(stage):
     with pytest.raises(KeyboardInterrupt):
         ideas(pl.DataFrame(papers), progress=cancel)
     assert set(threading.enumerate()) <= before
+
+
+def test_the_title_names_the_commonest_domains(by_venue, papers):
+    commonest = by_venue.ideas.sort("domain", descending=True, maintain_order=True)["canonical"][0]
+    assert by_venue.page().title.startswith(f"Ideas in {papers.height} papers on {commonest}")
+    assert ideas(papers.head(1)).page().title == "Ideas in 1 paper"

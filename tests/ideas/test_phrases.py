@@ -56,6 +56,20 @@ def test_abbreviations(text, expected):
     assert definitions(text) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "mended"),
+    [
+        ("We use a class of (blood kinase) [blockers].", True),
+        ("We use non-blood kinase/[blockers].", True),
+        ("We use anti-kinase [blockers].", False),
+        ("We measure blood kinase, [blockers] and salt.", False),
+    ],
+)
+def test_a_head_that_a_mark_cut_off_rejoins_a_phrase_known_from_elsewhere(text, mended):
+    *_, whole, found = canonical(*["We use [blood kinase blockers]."] * 5, text)
+    assert found == (whole if mended else "blockers")
+
+
 def test_spellings_of_one_idea_merge_under_a_readable_name():
     found = canonical(
         "We use [hidden Markov models] (HMMs).",

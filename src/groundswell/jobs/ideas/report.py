@@ -9,12 +9,14 @@ from groundswell.jobs.ideas.analysis import Analysis
 from groundswell.jobs.ideas.extraction.spans import ASPECTS
 from groundswell.jobs.ideas.findings import findings, grounds
 from groundswell.jobs.ideas.report_communities import community_sections
-from groundswell.report import Bars, Block, Count, Facet, Figure, Page, Section, Table, Texts, Timeline, input_names
+from groundswell.report import Bars, Block, Count, Facet, Figure, Page, Section, Table, Texts, Timeline
+from groundswell.text.plurals import count_of
 
 _ASPECTS = ["technique", "focus", "domain"]
 _STUDIED, _TOOL = "studied", "used as a tool"
 _FEWEST_FOR_A_SHARE = 20
 _NO_PAIR = "No paper here names both a technique and a problem."
+_FEWEST_FOR_A_TITLE = 3
 
 
 def ideas_page(analysis: Analysis, texts: pl.DataFrame, patterns: pl.DataFrame | None, run: Mapping[str, Any]) -> Page:
@@ -36,7 +38,7 @@ def ideas_page(analysis: Analysis, texts: pl.DataFrame, patterns: pl.DataFrame |
         caption = "Round 0 holds the starting ones. Each takes the phrase that hangs below its trigger word."
         sections.append(Section("Patterns", [Table("The patterns that found the phrases", patterns, caption=caption)]))
     return Page(
-        title=f"Ideas in {input_names(run) or 'the papers'}",
+        title=_title(analysis),
         findings=findings(analysis),
         caveat="A model took the phrases from titles and abstracts. Influence is measured among these papers alone.",
         left_out=list(grounds(analysis)),
@@ -56,6 +58,16 @@ def ideas_page(analysis: Analysis, texts: pl.DataFrame, patterns: pl.DataFrame |
         colours={"focus": "orange", "technique": "blue", "domain": "green", _STUDIED: "orange", _TOOL: "blue"},
         run=run,
     )
+
+
+def _title(analysis: Analysis) -> str:
+    """By the commonest domains, since an export's name (scopus, savedrecs) seldom says what it holds."""
+    domains = analysis.ideas.filter(pl.col("domain") >= _FEWEST_FOR_A_TITLE)
+    domains = domains.sort("domain", descending=True, maintain_order=True).unique(
+        "family", keep="first", maintain_order=True
+    )
+    subject = f" on {', '.join(domains['canonical'].head(2))} and more" if domains.height else ""
+    return f"Ideas in {count_of(analysis.papers.height, 'paper')}{subject}"
 
 
 def _rows(analysis: Analysis, texts: pl.DataFrame) -> pl.DataFrame:

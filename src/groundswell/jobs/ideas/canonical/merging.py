@@ -24,6 +24,9 @@ _FEWEST_MENTIONS, _MOST_IN_FULL = 10, 0.1
 _INTERRUPTION = re.compile(r" ?\((\S{2,10})\)[ -]")
 _INITIAL = re.compile(r"\b[A-Z]\. $")
 _SPECIES = re.compile(r"([A-Z])([a-z]*)\.? ([a-z]{4,})\b")
+_CLAUSE_MARK = re.compile(r"[,;:?!]|\.\s")
+_CUT_OFF = re.compile(r"[^\w\s]\w* ?$")
+_CHARACTERS_BEFORE, _ENDS_OFTEN = 80, 5
 _NUMERALS = {"ii": "2", "iii": "3"}
 _SPELLINGS = [
     (re.compile(pattern), even)
@@ -99,7 +102,36 @@ def _as_written(mentions: pl.DataFrame, papers: pl.DataFrame) -> list[str]:
                 whole = f"{written[number]} {written[head]}"
                 for part in (number, starting.get((row, field, gap.start(1)), number), head):
                     written[part] = whole
-    return written
+    return _without_fragments(written, [(text, start) for *_, text, start, _ in places])
+
+
+def _without_fragments(written: list[str], starts: list[tuple[str, int]]) -> list[str]:
+    """Mends a word that mostly ends longer phrases, where a mark cut it off: "(COX-2) inhibitors", "H.pylori".
+
+    It becomes the longest phrase that the text has there, among those that were marked whole elsewhere.
+    """
+    known: dict[tuple[str, ...], str] = {}
+    alone: Counter[str] = Counter()
+    ending: Counter[str] = Counter()
+    lone_words = {}
+    for form, count in Counter(written).most_common():
+        if len(words := plain_words(form)) > 1:
+            if words[-2] not in PAPER_STOP_WORDS:
+                known.setdefault(tuple(words), form)
+            ending[words[-1]] += count
+        elif words:
+            lone_words[form] = words[0]
+            alone[words[0]] += count
+    fragments = {form: word for form, word in lone_words.items() if ending[word] >= _ENDS_OFTEN * alone[word]}
+
+    def whole(form: str, text: str, start: int) -> str:
+        clause = _CLAUSE_MARK.split(text[max(0, start - _CHARACTERS_BEFORE) : start])[-1]
+        if not _CUT_OFF.search(clause):
+            return form
+        words = (*plain_words(clause), fragments[form])
+        return next(filter(None, (known.get(words[first:]) for first in range(len(words) - 1))), form)
+
+    return [whole(form, *start) if form in fragments else form for form, start in zip(written, starts, strict=True)]
 
 
 def _with_genera(written: list[str], spelling: Spelling) -> list[str]:
