@@ -1,17 +1,17 @@
 """What the screen loses on labelled streams that it has not learnt from, and how much it leaves to the encoder."""
 
-import lzma
+import random
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import polars as pl
 
 from groundswell import EventDetector, events
-from groundswell.jobs.events.detection.detector import THRESHOLD
+from groundswell.jobs.events.detection.detector import LEAST_SCORE, THRESHOLD
 from groundswell.jobs.events.evaluate import average_precision
 from groundswell.text.cleaning import wording
 from recipes.common import parser
-from recipes.events import crises, data
+from recipes.events import crises, data, everyday
 from recipes.events.screen_data import HELD_OUT, HELD_OUT_CRISES
 
 
@@ -31,8 +31,11 @@ def figures(stream: list[data.Post], unscreened: Path) -> str:
 
 def main() -> None:
     folder = parser(__doc__).parse_args().data
-    known, tweets = data.streams(folder), crises.tweets(folder, "dev")
-    streams = {name: known[name] for name in HELD_OUT} | {name: tweets[name] for name in HELD_OUT_CRISES}
+    known, of_crises = data.streams(folder), crises.tweets(folder, "dev")
+    streams = {name: known[name] for name in HELD_OUT} | {name: of_crises[name] for name in HELD_OUT_CRISES}
+    held_out = everyday.posts(folder).filter("is_held_out")
+    held_out = held_out.with_columns(text=pl.Series(everyday.addressed(held_out, folder, random.Random(5))))
+    streams["everyday"] = [data.Post(*post, date="2020-01-01") for post in held_out.select("text", "label").iter_rows()]
     print("| stream | reports lost | listed reports lost | AP without, with | sent to the encoder |")
     with TemporaryDirectory() as unscreened:
         detector = EventDetector()
@@ -40,9 +43,13 @@ def main() -> None:
         detector.save(unscreened)
         for name, stream in streams.items():
             print(f"| {name} | {figures(stream, Path(unscreened))} |", flush=True)
-    lines = lzma.decompress((folder / "sentiment/pool/sentiment140-03.tsv.xz").read_bytes()).decode().splitlines()
-    everyday = wording(pl.Series([line.partition("\t")[2] for line in lines[::10]]))
-    print(f"Everyday tweets sent to the encoder: {1 - len(EventDetector().screened(everyday)) / len(everyday):.1%}")
+    tweets = wording(everyday.texts_in(folder / "sentiment/pool/sentiment140-03.tsv.xz").gather_every(10))
+    print(f"Everyday tweets sent to the encoder: {1 - len(EventDetector().screened(tweets)) / len(tweets):.1%}")
+    scores = pl.Series(EventDetector(keywords="no screen").predict_proba(held_out["text"])[:, 1])
+    for label in held_out["label"].unique().sort():
+        own = scores.filter(held_out["label"].eq_missing(label))
+        print(f"Everyday posts labelled {label}: {len(own):,}, of which {(own >= LEAST_SCORE).sum()} score ", end="")
+        print(f"{LEAST_SCORE} or more, and {(own >= THRESHOLD).sum()} score {THRESHOLD} or more")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ SENTIMENT = Case("sentiment", inputs.ordinary, 20_000)
 FAST = Case("sentiment", inputs.everyday, 1_000_000, {"model": "fast"})
 EVENTS = Case("events", inputs.ordinary, 30_000)
 WATCH = EVENTS.but(job="watch")
+GENERAL = Case("events", inputs.stream, 300_000)
 IDEAS = Case("ideas", inputs.abstracts, 10_000)
 COLD = {
     "`sentiment`": SENTIMENT,
@@ -62,9 +63,11 @@ def fast_file(setting: Setting) -> Iterator[Target]:
 
 
 def no_keyword(setting: Setting) -> Iterator[Target]:
-    for case in (EVENTS, WATCH):
-        with setting.attempt(f"{case.job} with no keyword"):
-            yield _beside_the_release(setting, case, f"`{case.job}` with no keyword, on ordinary posts", 10)
+    """The ordinary posts are few, and a third are to airlines. The general stream is everyday tweets."""
+    for posts, events in {"ordinary posts": EVENTS, "a general stream": GENERAL}.items():
+        for case in (events, events.but(job="watch")):
+            with setting.attempt(f"{case.job} with no keyword, on {posts}"):
+                yield _beside_the_release(setting, case, f"`{case.job}` with no keyword, on {posts}", 10)
 
 
 def ideas_file(setting: Setting) -> Iterator[Target]:

@@ -20,8 +20,7 @@ from torch.nn import functional
 
 from groundswell.jobs.events.detection.encoder import FOLLOW_UP, KIND, KIND_LOGITS, KINDS, MEANING, MEANING_SIZE, TAGS
 from groundswell.model_folder import SHIPPED
-from groundswell.models.encoder import Encoder
-from groundswell.models.tokenizer import Window, vocabulary
+from groundswell.models.encoder import GRAPH_FILE, Encoder
 from groundswell.models.training.export import from_onnx
 from groundswell.models.training.loop import Schedule, fit, mixed_precision, predict
 from groundswell.models.training.tagger import Example, marked, tagger_folder
@@ -30,10 +29,11 @@ from recipes.common import parser, progress_lines
 from recipes.events import crises
 from recipes.events import data as sets
 from recipes.events.data import Post, wordings
+from recipes.events.restraint import WINDOW, first_window, restrained
 from recipes.events.streams import DEVELOPMENT, DEVELOPMENT_ENCODER, first_encoder
 from recipes.events.variation import ROLES, varied
 
-WINDOW, OVERLAP = 96, 16
+OVERLAP = 16
 PASSES = 3
 SCHEDULE = Schedule(epochs=1, batch_size=64, rate=4e-4, device="cpu")
 TAG_WEIGHT, KIND_WEIGHT, FOLLOW_UP_WEIGHT, MEANING_WEIGHT = 0.3, 0.5, 0.3, 2.0
@@ -114,10 +114,6 @@ def stand_ins(posts: list[Post], data: Path) -> dict[str, list[str]]:
     return proper | {"events": single, "places": sets.entity_names(data, "loc")}
 
 
-def first_window(text: str) -> Window:
-    return vocabulary().windows(text, WINDOW, most=1)[0]
-
-
 def reports(data: Path) -> list[str]:
     """The texts whose meaning is taught."""
     return sorted({post.text for posts, _, _ in material(data, random.Random(2), ()) for post in posts if post.kind})
@@ -190,6 +186,17 @@ def loss(network: Transformer, batch: list[Lesson]) -> torch.Tensor:
     return total / len(batch)
 
 
+def own_posts(data: Path) -> list[str]:
+    """Labelled posts, some of them varied, and unlabelled ones of the same fields."""
+    chance = random.Random(PASSES + 1)
+    posts = [post for some, _, share in material(data, chance, ()) if share < 1 for post in some]
+    names = stand_ins(posts, data)
+    posts = [varied(post, names, chance) if chance.random() < 0.5 else post for post in posts]
+    for name, count in {"hackernews": 6_000, "headlines": 5_000, "crisislex_t6": 6_000}.items():
+        posts += sets.clear_of_tests(chance.sample(sets.unlabelled(data, name), count), data)
+    return [post.text for post in posts if post.text]
+
+
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--output", type=Path, default=SHIPPED / "events")
@@ -200,8 +207,11 @@ def main() -> None:
         lengths = [len(lesson.tags.pieces.ids) for lesson in taught]
         saved = arguments.work / f"events-encoder-{number}.pt"
         fit(network, taught, lengths, partial(loss, network), SCHEDULE, checkpoint=saved, progress=progress_lines())
-        folder = arguments.output if number == PASSES else arguments.work / DEVELOPMENT_ENCODER
-        tagger_folder(network, KIND, TAGS, WINDOW, OVERLAP).save(folder)
+        folder = tagger_folder(network, KIND, TAGS, WINDOW, OVERLAP)
+        if number < PASSES:
+            folder.save(arguments.work / DEVELOPMENT_ENCODER)
+    graph = restrained(network, own_posts(arguments.data), arguments.data, arguments.work)
+    replace(folder, files={GRAPH_FILE: graph}).save(arguments.output)
 
 
 if __name__ == "__main__":

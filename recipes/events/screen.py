@@ -20,7 +20,8 @@ from recipes.events import screen_data
 
 WORDS, WIDTH, FILTERS, HIDDEN = 32_000, 24, 64, 32
 EPOCHS, BATCH, RATE = 5, 256, 6e-3
-BAR = -4.5
+REPORT_WEIGHT = 3.0
+BAR = -3.25
 """A post with a lower logit is kept from the encoder."""
 # The target is a softened logit, centred on the doubtful posts, since those are the ones to tell from the clear ones.
 CENTRE, TEMPERATURE = -2.0, 1.5
@@ -76,13 +77,14 @@ def trained(listed: list[str], lessons: pl.DataFrame, epochs: int = EPOCHS) -> N
     chance, steps = np.random.default_rng(0), epochs * (len(lessons) // BATCH)
     optimiser = torch.optim.AdamW(network.parameters(), RATE, weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, steps, pct_start=0.1, anneal_strategy="linear")
+    loss = nn.BCEWithLogitsLoss(pos_weight=torch.tensor(REPORT_WEIGHT))
     for _ in range(epochs):
         by_length = np.argsort(lengths + chance.normal(0, 6, len(lengths)))
         for batch in chance.permutation(np.array(np.array_split(by_length, steps // epochs), object)):
             ids = torch.from_numpy(posts.whole.batch(batch.astype(int)).T[:, :_LONGEST].astype(np.int64))
             guessed = network(rows[:, ids], forms[ids], torch.from_numpy(lengths[batch.astype(int)]))
             optimiser.zero_grad()
-            functional.binary_cross_entropy_with_logits(guessed, targets[batch.astype(int)]).backward()
+            loss(guessed, targets[batch.astype(int)]).backward()
             optimiser.step()
             schedule.step()
     return network.eval()

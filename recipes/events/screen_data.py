@@ -1,6 +1,5 @@
 """The posts that the first pass learns from, each with the encoder's logit."""
 
-import lzma
 import random
 from collections.abc import Iterable
 from datetime import datetime
@@ -11,8 +10,9 @@ import polars as pl
 
 from groundswell.jobs.events.detection.encoder import REPORT, shipped_encoder
 from groundswell.text.cleaning import wording
-from recipes.events import crises
+from recipes.events import crises, everyday
 from recipes.events import data as sets
+from recipes.sentiment.data import clear_of_tests
 
 POOL = {
     "sentiment140": "sentiment140-00",
@@ -21,23 +21,33 @@ POOL = {
     "stocks": "stocknet-00",
 }
 DRAWN = {
-    **{"hackernews": 16_000, "security_accounts": 6_000, "power_outages": 3_000, "crisislex_t6": 7_000},
-    **{"headlines": 3_000, "sentiment140": 8_000, "tweeteval": 12_000, "health": 4_000, "stocks": 2_000},
+    **{"hackernews": 30_000, "security_accounts": 12_000, "power_outages": 3_000, "crisislex_t6": 10_000},
+    **{"headlines": 8_000, "sentiment140": 10_000, "tweeteval": 10_000, "health": 5_000, "stocks": 2_000},
+    "everyday": 60_000,
 }
 """How many posts are drawn at random from each set."""
-DRAWN_IF_UNSURE = {"hackernews": 18_000, "sentiment140": 12_000, "tweeteval": 12_000, "health": 3_000}
+DRAWN_IF_UNSURE = {
+    "hackernews": 25_000,
+    "sentiment140": 15_000,
+    "tweeteval": 15_000,
+    "everyday": 10_000,
+    "health": 5_000,
+}
 HELD_OUT = ("headlines-dev", "security-2016", "security-2018", "recalls", "layoffs", "outages")
 HELD_OUT_CRISES = ("2013_Alberta_Floods", "2013_West_Texas_Explosion")
 _OF_THOSE_CRISES = "(?i)alberta|calgary|yyc|abflood|high river|canmore|waco|fertili[sz]er|west,? ?(texas|tx)"
-_EVERYDAY = ("sentiment140", "tweeteval")
 _MOST_IN_A_SET, _RETOLD_AT_A_TIME = 150_000, 100
 _SURE = 3.0
+_EVERYDAY, _LOWERED_BY, _RAISED_BY = ("everyday", "sentiment140", "tweeteval"), 3.5, 2.0
+"""Most of a stream is everyday posts, so their logits are moved away from the bar. So are those of reports."""
 
 
 def _texts(data: Path, name: str) -> pl.Series:
+    if name == "everyday":
+        posts = everyday.posts(data).filter(~pl.col("is_held_out"))
+        return pl.Series("text", everyday.addressed(posts, data, random.Random(1)))
     if name in POOL:
-        lines = lzma.decompress(next((data / "sentiment/pool").glob(f"{POOL[name]}.*")).read_bytes()).decode()
-        return pl.Series("text", lines.splitlines()).str.replace(r"^\w+\t", "")
+        return everyday.texts_in(next((data / "sentiment/pool").glob(f"{POOL[name]}.*")))
     paths = sorted((data / "events").glob(sets.UNLABELLED[name]))
     return pl.concat(pl.read_ndjson(path, schema={"text": pl.String}) for path in paths)["text"]
 
@@ -86,15 +96,15 @@ def _crisis_reports(data: Path) -> list[str]:
 def lessons(unlabelled: pl.DataFrame, labelled: pl.DataFrame, data: Path) -> pl.DataFrame:
     """`text` and the `logit` to learn, without near-copies of test posts and of those held out."""
     logit, label, is_held_out = pl.col("logit"), pl.col("label"), pl.col("set").is_in(HELD_OUT)
-    # Where the encoder is not sure of an everyday tweet, that is nearly always a false alarm.
-    everyday = pl.when(pl.col("set").is_in(_EVERYDAY) & (logit < _SURE / 2)).then(logit - 3.5).otherwise(logit)
     corrected = pl.when(label == 1).then(logit.clip(_SURE)).when(label == 0).then(logit - 1).otherwise(logit.clip(0))
     parts = [
-        unlabelled.select("text", logit=everyday),
+        unlabelled.select("text", logit=logit - _LOWERED_BY * (pl.col("set").is_in(_EVERYDAY) & (logit < 0))),
         labelled.filter(~is_held_out).select("text", logit=corrected),
         pl.DataFrame({"text": _crisis_reports(data), "logit": _SURE}),
     ]
     posts = pl.concat(parts, how="vertical_relaxed").filter(~pl.col("text").str.contains(_OF_THOSE_CRISES))
-    held_out = set(map(sets.fingerprint, labelled.filter(is_held_out)["text"]))
+    posts = posts.filter(clear_of_tests(data, posts["text"])).with_columns(logit + _RAISED_BY * (logit > 0))
+    kept_back = [*labelled.filter(is_held_out)["text"], *everyday.posts(data).filter("is_held_out")["text"]]
+    held_out = set(map(sets.fingerprint, kept_back))
     clear = {post.text for post in sets.clear_of_tests(map(sets.Post, posts["text"]), data)}
     return posts.filter(pl.Series([it in clear and sets.fingerprint(it) not in held_out for it in posts["text"]]))
