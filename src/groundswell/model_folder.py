@@ -57,6 +57,7 @@ def _likely_meant(path: Path) -> str:
 
 def _checked(folder: Path, name: str, checksum: str) -> bytes:
     content = (folder / Path(name).name).read_bytes()
-    if hashlib.sha256(content).hexdigest() != checksum:
+    # A shipped model is installed with the code, and is trusted as that is. Checking it would slow every start.
+    if folder.parent != SHIPPED and hashlib.sha256(content).hexdigest() != checksum:
         raise ValueError(f"{name} has changed")
     return content

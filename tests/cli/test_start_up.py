@@ -1,5 +1,7 @@
 """A short run is mostly imports, so each command loads only the libraries that it uses."""
 
+import json
+import shutil
 import subprocess
 import sys
 
@@ -7,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from groundswell.cli import app
+from groundswell.model_folder import MANIFEST, SHIPPED, ModelFolder
 
 NEVER = {
     *("bibtexparser", "fastexcel", "feedparser", "graspologic_native", "pydantic", "rich", "websockets", "xlsxwriter"),
@@ -62,3 +65,8 @@ def test_a_missing_or_wrong_value_is_still_refused(words, named):
     done = CliRunner().invoke(app, words.split())
     assert done.exit_code == 2
     assert named in done.output.splitlines()[-1]
+
+
+def test_shipped_models_match_the_checksums_that_loading_them_skips(tmp_path):
+    for folder in shutil.copytree(SHIPPED, tmp_path / "weights").iterdir():
+        assert ModelFolder.load(folder, json.loads((folder / MANIFEST).read_bytes())["kind"]).kind
