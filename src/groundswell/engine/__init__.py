@@ -3,7 +3,7 @@
 from groundswell.engine.gathering import fold, take_rows
 from groundswell.engine.parts import PARTS_FOLDER, Part
 from groundswell.engine.shuffle import KEY, Partition, hash_edges, repartition, sorted_run
-from groundswell.engine.tasks import Cluster, Engine, in_order, keep, open_engine, task_progress
+from groundswell.engine.tasks import Cluster, Engine, keep, open_engine, task_progress
 
 __all__ = [
     "KEY",
@@ -14,7 +14,6 @@ __all__ = [
     "Partition",
     "fold",
     "hash_edges",
-    "in_order",
     "keep",
     "open_engine",
     "repartition",

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 import polars as pl
 
 from groundswell.engine.parts import Part
-from groundswell.engine.tasks import in_order
 from groundswell.frames import compact
+from groundswell.threads import in_order
 
 _ROWS_TO_FOLD = 500_000
 

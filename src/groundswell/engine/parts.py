@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import polars as pl
 
@@ -69,8 +70,10 @@ class PartStore:
         # A name of its own for each attempt, since a worker that was given up for dead may still be writing.
         path = self.folder / stage / f"{uuid.uuid4().hex}.parquet"
         with self.writing(stage):
+            # Packing takes three times as long as writing, which pays only for parts that stay.
+            packing: Literal["lz4", "uncompressed"] = "lz4" if self.resumable else "uncompressed"
             frame.write_parquet(
-                path, compression="lz4", statistics=bool(rows_in_a_group), row_group_size=rows_in_a_group
+                path, compression=packing, statistics=bool(rows_in_a_group), row_group_size=rows_in_a_group
             )
             checksum = hashlib.sha256(path.read_bytes()).hexdigest() if self.resumable else ""
         return Part(path, frame.height, size, checksum)

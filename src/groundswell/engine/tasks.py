@@ -2,11 +2,9 @@
 
 import math
 import weakref
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar, copy_context
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -18,14 +16,13 @@ from groundswell.engine import keys, receipts, scratch
 from groundswell.engine.parts import PARTS_FOLDER, Part, PartStore
 from groundswell.errors import GroundswellError
 from groundswell.progress import Progress, silent
+from groundswell.threads import in_order
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
 
 ROOM = 64 * 2**20
 """The bytes of parts that stay in memory before the rest go to files."""
-_AT_A_TIME = 2
-"""Polars spreads each task over the cores. A second one fills the gaps, and more would only take memory."""
 
 
 class DaskClient(Protocol):
@@ -148,18 +145,6 @@ def open_engine(cluster: Cluster | None, parts: str | Path | None, progress: Pro
         engine = Engine(None if parts is None else Path(parts).expanduser(), progress, cluster_map)
         yield engine
     engine.progress, engine._cluster_map = silent, None
-
-
-def in_order(function: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
-    """Map in threads, never more than a few items ahead of the caller."""
-    waiting: deque[Future[Output]] = deque()
-    with ThreadPoolExecutor(_AT_A_TIME) as pool:
-        for item in items:
-            waiting.append(pool.submit(copy_context().run, function, item))
-            if len(waiting) > _AT_A_TIME:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
 
 
 def _within(stage: _Stage, function: Callable[..., Output], *arguments: Any) -> Output:

@@ -3,15 +3,18 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+import numpy as np
 import onnxruntime
+from numpy.typing import NDArray
 
 from groundswell.errors import GroundswellError
+from groundswell.threads import pool_for
 
 Batch = TypeVar("Batch")
 Output = TypeVar("Output")
+BLOCK_ROWS = 32
 
 
 def open_session(graph: bytes) -> onnxruntime.InferenceSession:
@@ -41,11 +44,18 @@ def equal_length_batches(lengths: Sequence[int], steps: int) -> list[list[int]]:
     return batches
 
 
+def product(rows: NDArray[np.float32], matrix: NDArray[np.float32]) -> NDArray[np.float32]:
+    """`rows @ matrix`, in blocks too small to wake BLAS's threads, which would then spin on the cores that we need."""
+    whole = len(rows) // BLOCK_ROWS * BLOCK_ROWS
+    blocks = rows[:whole].reshape(-1, BLOCK_ROWS, len(matrix)) @ matrix
+    return np.concatenate([blocks.reshape(whole, matrix.shape[1]), rows[whole:] @ matrix])
+
+
 def on_all_cores(work: Callable[[Batch], Output], batches: Sequence[Batch]) -> Iterator[Output]:
     """Map `work` over `batches` in order, a thread to a core."""
     if len(batches) == 1:  # Starting a thread would take as long as a short text does.
         yield work(batches[0])
         return
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ThreadPoolExecutor(cores) as pool:
+    with pool_for("cores", cores or 1) as pool:
         yield from pool.map(work, batches)

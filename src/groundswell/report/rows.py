@@ -4,7 +4,7 @@ The sample is a priority sample (Duffield, Lund and Thorup 2007): each row draws
 its priority, and the lowest are kept. A kept row's weight is the number of rows that it stands for.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from math import inf
 
@@ -16,6 +16,7 @@ from groundswell.report.cells import shorten
 from groundswell.report.facets import Vocabulary, holders
 from groundswell.report.page import Texts
 from groundswell.report.totals import Totals
+from groundswell.threads import in_order
 
 MOST_TEXTS, MOST_BYTES = 200_000, 24_000_000
 """Within both, the page holds every text."""
@@ -65,9 +66,13 @@ class Gathered:
 def gather(texts: Texts, vocabularies: Mapping[str, Vocabulary], named: pl.Series) -> Gathered:
     """Read each batch once. The result does not depend on where the batches begin."""
     kept, first = None, 0
-    for batch in _frames(texts):
-        lists = holders(batch.schema, list(vocabularies))
-        codes = _codes(batch, vocabularies, lists)
+
+    def coded(read: Callable[[], pl.DataFrame]) -> tuple[pl.DataFrame, pl.DataFrame, Totals, dict[str, str | None]]:
+        lists = holders((batch := read()).schema, list(vocabularies))
+        return batch, (codes := _codes(batch, vocabularies, lists)), Totals.of(codes, lists), lists
+
+    batches = [texts.rows.clone] if isinstance(texts.rows, pl.DataFrame) else texts.rows
+    for batch, codes, totals, lists in in_order(coded, batches):
         shown = [name for name in dict.fromkeys([*SHOWN, "spans", *texts.details]) if name in batch]
         rows = pl.concat([_draws(batch, first), codes, batch.select(shown).drop(lists, strict=False)], how="horizontal")
         dates = rows.filter(pl.col("period").is_not_null()).get_column("date", default=pl.Series("date"))
@@ -75,7 +80,7 @@ def gather(texts: Texts, vocabularies: Mapping[str, Vocabulary], named: pl.Serie
             lowest=_shortened(compact(rows.filter(pl.col("draw") < kept.threshold)) if kept else rows),
             threshold=inf,
             named=_shortened(compact(rows.filter(pl.col("row").is_in(named.implode())))),
-            totals=Totals.of(codes, lists),
+            totals=totals,
             lists=lists,
             dates=_ends(dates),
         )
@@ -86,10 +91,6 @@ def gather(texts: Texts, vocabularies: Mapping[str, Vocabulary], named: pl.Serie
     if kept is None:
         raise ValueError("The texts have no batch.")
     return kept
-
-
-def _frames(texts: Texts) -> Iterator[pl.DataFrame]:
-    return iter([texts.rows]) if isinstance(texts.rows, pl.DataFrame) else (read() for read in texts.rows)
 
 
 def _codes(

@@ -7,7 +7,6 @@ from typing import Any
 
 import polars as pl
 
-from groundswell.engine import in_order
 from groundswell.io.chunk import Chunk
 from groundswell.io.formats import json_values
 from groundswell.io.formats.scholarly.json_records import SCHOLARLY
@@ -21,6 +20,7 @@ from groundswell.io.formats.social.telegram import TELEGRAM
 from groundswell.io.formats.social.twitter import V1, V2, WEB
 from groundswell.io.formats.wrappers import Unwrapper
 from groundswell.io.sources.files import joined, suffix
+from groundswell.threads import in_order
 
 _SHAPES = (V1, V2, WEB, BLUESKY, MASTODON, OUTBOX, REDDIT, TELEGRAM, DISCORD, SLACK, *SCHOLARLY)
 _SAMPLED = 200

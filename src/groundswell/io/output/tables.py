@@ -10,11 +10,11 @@ from pathlib import Path
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from groundswell.engine import in_order
 from groundswell.errors import GroundswellError
 from groundswell.io.columns.values import as_text, holds, storable
 from groundswell.io.output.formulas import guarded
 from groundswell.progress import Progress, silent
+from groundswell.threads import in_order
 
 _SHEET_ROWS = 1_048_575
 _CELL_CHARACTERS = 32_767
@@ -59,15 +59,17 @@ def _flat(values: pl.Series) -> pl.Series:
     return values if plain else as_text(values)
 
 
-def _write_text(spell: Callable[[pl.DataFrame, BytesIO, bool], None], batches: _Numbered, path: Path) -> None:
-    def spelled(batch: tuple[int, Callable[[], pl.DataFrame]]) -> BytesIO:
-        number, load = batch
-        spell(load(), content := BytesIO(), number == 0)
-        return content
-
+def _write_csv(batches: _Numbered, path: Path) -> None:
     with path.open("wb") as file:
-        for content in in_order(spelled, batches):
-            file.write(content.getbuffer())
+        for number, table in enumerate(in_order(lambda batch: _for_csv(batch[1]()), batches)):
+            # Excel reads UTF-8 only after a byte-order mark.
+            table.write_csv(file, include_bom=number == 0, include_header=number == 0)
+
+
+def _write_json_lines(batches: _Numbered, path: Path) -> None:
+    with path.open("wb") as file:
+        for table in in_order(lambda batch: batch[1](), batches):
+            table.with_columns([as_text(it) for it in table if holds(it.dtype, pl.Binary)]).write_ndjson(file)
 
 
 def _write_parquet(batches: _Numbered, path: Path) -> None:
@@ -77,7 +79,7 @@ def _write_parquet(batches: _Numbered, path: Path) -> None:
     source.sink_parquet(path)
 
 
-def _spell_csv(table: pl.DataFrame, content: BytesIO, first: bool) -> None:
+def _for_csv(table: pl.DataFrame) -> pl.DataFrame:
     columns = []
     for name, values in zip(guarded(pl.Series(table.columns, dtype=pl.String)), map(_flat, table), strict=True):
         if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
@@ -85,12 +87,7 @@ def _spell_csv(table: pl.DataFrame, content: BytesIO, first: bool) -> None:
         elif values.dtype == pl.String:
             values = guarded(values, is_id=name.casefold() == "id")
         columns.append(values.alias(name))
-    # Excel reads UTF-8 only after a byte-order mark.
-    pl.DataFrame(columns).write_csv(content, include_bom=first, include_header=first)
-
-
-def _spell_json_lines(table: pl.DataFrame, content: BytesIO, _: bool) -> None:
-    table.with_columns([as_text(it) for it in table if holds(it.dtype, pl.Binary)]).write_ndjson(content)
+    return pl.DataFrame(columns)
 
 
 def _for_sheet(values: pl.Series, path: Path) -> pl.Series:
@@ -144,8 +141,8 @@ def _write_xlsx(batches: _Numbered, path: Path) -> None:
 
 
 _WRITERS: dict[str, Callable[[_Numbered, Path], None]] = {
-    "csv": partial(_write_text, _spell_csv),
+    "csv": _write_csv,
     "parquet": _write_parquet,
-    "jsonl": partial(_write_text, _spell_json_lines),
+    "jsonl": _write_json_lines,
     "xlsx": _write_xlsx,
 }

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import polars as pl
 
-from groundswell.engine import KEY, Engine, Part, in_order, keep, sorted_run, task_progress
+from groundswell.engine import KEY, Engine, Part, keep, sorted_run, task_progress
 from groundswell.errors import GroundswellError
 from groundswell.io import limits
 from groundswell.io.chunk import LINES_LISTED, Chunk
@@ -18,6 +18,7 @@ from groundswell.io.formats.detection import Chunks, Input
 from groundswell.io.options import ReadOptions
 from groundswell.io.sources import files
 from groundswell.io.sources.inputs import Source, inputs_of
+from groundswell.threads import in_order
 
 BATCH_ROWS = 120_000
 _BLOCKS_IN_A_BATCH = 5

@@ -110,14 +110,16 @@ def sentiment(
         chosen = list(map(_Chosen, corpus.batches, (choice.rows for choice in choices), accumulate(sizes, initial=0)))
         clashing = [name for name in corpus.own_columns if find([*GIVEN, *ADDED], [name])]
         task = partial(_score, classifier, series, clashing, any_language)
-        scored = list(map(_Scored, chosen, engine.map("Scoring", task, chosen, sizes=sizes, pace="long")))
+        scores = engine.map("Scoring", task, chosen, sizes=sizes, pace="brief" if network.is_fast else "long")
+        scored = list(map(_Scored, chosen, scores))
         counts: Counter[str] = Counter()
-        for counted in [choice.counts for choice in choices] + [batch.scores.counts for batch in scored]:
-            counts.update(counted)
+        for found_here in [choice.counts for choice in choices] + [batch.scores.counts for batch in scored]:
+            counts.update(found_here)
 
-        tallies = fold(engine.map("Counting", _tally, [batch.scores.members for batch in scored]), add_tallies)
         size = sample.sample_size(answers)
-        drawn = fold(engine.map("Drawing a sample", partial(_draw, size), scored), partial(sample.first_drawn, size))
+        counted = engine.map("Counting", partial(_count, size, themes is not False), scored)
+        tallies = fold((batch.tallies for batch in counted), add_tallies)
+        drawn = fold((batch.drawn for batch in counted), partial(sample.first_drawn, size))
         drawn = sample.with_answers(drawn, answers)
         answered, wholes, correction = sample.answered_part(drawn, counts["scored"]), totals(tallies, "series"), None
         if len(answered) and shares == "corrected":
@@ -130,9 +132,9 @@ def sentiment(
         for_shifts = estimate(totals(dated.filter(~pl.col("is_repost")), "series", "period"))
         shifts = find_shifts(for_shifts)
 
-        known = None if themes is False else _find_themes(engine, scored, scheme)
+        known = None if themes is False else _find_themes(engine, counted, scheme)
         sorting = partial(_mentions, known, topics, shifts)
-        mentions = engine.map("Sorting into themes", sorting, scored, sizes=sizes, pace="long")
+        mentions = engine.map("Sorting into themes", sorting, scored, sizes=sizes)
         by_theme = _theme_results(known, mentions, series.names.join(wholes, "series"), by_period, shifts)
         themed = [(batch, own.rows) for batch, own in zip(scored, mentions, strict=True)]
         same = [name for name in clashing if all(name in batch.scores.repeated for batch in scored)]
@@ -228,17 +230,18 @@ class _Scored:
     chosen: _Chosen
     scores: _Scores
 
-    def labelled(self) -> pl.DataFrame:
-        """Its scored rows: `row`, `text`, `is_repost`, `topic`, `label` and each class's probability."""
+    def labelled(self, *more: str) -> pl.DataFrame:
+        """Its scored rows: `row`, `text`, `is_repost`, `topic`, `label`, LABELS, and `more` of the input."""
         rows = self.scores.added.read(["topic", "label", *LABELS]).hstack(self.chosen.rows.read(["is_repost"]))
-        return rows.hstack(self.chosen.given(["text"])).with_row_index("row", self.chosen.first).drop_nulls("label")
+        rows = rows.hstack(self.chosen.given([*more, "text"]))
+        return rows.with_row_index("row", self.chosen.first).drop_nulls("label")
 
     def table(self, mentions: Part, themes: pl.DataFrame, own: Sequence[str], leave: Sequence[str]) -> pl.DataFrame:
         """Its rows of the posts table, with those of a list or frame that reading skipped put back in their places."""
         given, added = self.chosen.given([PLACE, *GIVEN, *own]), self.scores.added.read()
         rows = added.with_row_index("row", self.chosen.first)["row"]
         added = added.hstack(summary.post_columns(mentions.read(), themes, rows))
-        if len(skipped := self.chosen.batch.skipped([PLACE, *GIVEN, *own])):
+        if self.chosen.batch.withheld and len(skipped := self.chosen.batch.skipped([PLACE, *GIVEN, *own])):
             order = pl.concat([given[PLACE], skipped[PLACE]]).rank("ordinal").arg_sort()
             given = pl.concat([given, skipped.select(pl.selectors.by_name(given.columns))])[order]
             added = pl.concat([added, skipped[:, -1].to_frame("unscored")], how="diagonal")[order]
@@ -290,28 +293,28 @@ def _score(
     return _Scores(keep(scores), keep(series.members(labelled)), same, counts.row(0, named=True))
 
 
-def _tally(members: Part) -> Part:
-    return keep(tally(members.read()))
-
-
-def _draw(size: int, batch: _Scored) -> Part:
+@dataclass(frozen=True)
+class _Counted:
+    tallies: Part
+    drawn: Part
     """The batch's first posts in the random order, each with its scores and a list of its `series`."""
-    posts = batch.chosen.given(["id", "text"]).hstack(batch.scores.added.read(["topic", "label", *LABELS]))
-    posts = posts.with_row_index("row", batch.chosen.first).drop_nulls("label")
-    first = sample.first_drawn(size, posts.with_columns(sample.draws(posts)))
-    members = batch.scores.members.read(["row", "series"]).join(first, "row", "semi")
-    return keep(compact(first.join(members.group_by("row").agg(pl.col("series").sort()), "row")))
+    for_themes: Part
+    """From `sample_posts`."""
 
 
-def _find_themes(engine: Engine, scored: Sequence[_Scored], scheme: pl.DataFrame | None) -> Themes | None:
+def _count(size: int, with_themes: bool, batch: _Scored) -> _Counted:
+    posts, members = batch.labelled("id"), batch.scores.members.read()
+    first = sample.first_drawn(size, posts.with_columns(sample.draws(posts))).drop("is_repost")
+    series = members.select("row", "series").join(first, "row", "semi").group_by("row").agg(pl.col("series").sort())
+    for_themes = sample_posts(posts.filter(~pl.col("is_repost")) if with_themes else posts.clear())
+    return _Counted(keep(tally(members)), keep(compact(first.join(series, "row"))), keep(compact(for_themes)))
+
+
+def _find_themes(engine: Engine, counted: Sequence[_Counted], scheme: pl.DataFrame | None) -> Themes | None:
     """The user's `scheme`, or else the themes of a sample of the posts."""
-    drawn = fold(engine.map("Sampling for themes", _sample_texts, scored), sample_posts)
+    drawn = fold((batch.for_themes for batch in counted), sample_posts)
     task = learn_themes if scheme is None else partial(own_themes, scheme)
     return engine.map("Finding themes", task, [drawn])[0]
-
-
-def _sample_texts(batch: _Scored) -> Part:
-    return keep(compact(sample_posts(batch.labelled().filter(~pl.col("is_repost")))))
 
 
 @dataclass(frozen=True)

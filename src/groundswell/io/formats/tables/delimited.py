@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from io import BytesIO, StringIO
 from itertools import chain, islice, pairwise
 
+import numpy as np
 import polars as pl
 
 from groundswell.errors import GroundswellError
@@ -188,10 +189,7 @@ def _read_regular(records: bytes, layout: _Layout, quoted: bool) -> pl.DataFrame
     """Read at full speed, or None if a row is irregular. Polars can join rows at a stray quote without saying so."""
     # A made-up header keeps Polars from judging the width by the first row, or taking the text for an archive.
     body = b"\n".join([layout.separator.join(_schema(layout)).encode(), records])
-    separator = re.escape(layout.separator) if layout.separator == "|" else layout.separator
-    cell = rf'(?:"(?:[^"]|"")*"|[^"\n{separator}]*)'
-    well_quoted = rf"\A(?:{cell}[\n{separator}])*{cell}\z"
-    if quoted and b'"' in body and not pl.Series([body]).cast(pl.String).str.contains(well_quoted).item():
+    if quoted and not _is_well_quoted(records, layout.separator):
         return None
     try:
         table = pl.read_csv(
@@ -207,6 +205,14 @@ def _read_regular(records: bytes, layout: _Layout, quoted: bool) -> pl.DataFrame
         return table
     one_cell = pl.first().is_not_null() & pl.all_horizontal(pl.exclude("0").is_null())
     return None if table.select(one_cell.any()).item() else table
+
+
+def _is_well_quoted(records: bytes, separator: str) -> bool:
+    """Whether quotation marks come in pairs that open and close a cell, or are doubled within one."""
+    codes = np.frombuffer(b"\n%b\n" % records, np.uint8)
+    marks = np.flatnonzero(codes == ord('"'))
+    outside = np.append(codes[marks[::2] - 1], codes[marks[1::2] + 1])
+    return len(marks) % 2 == 0 and not outside.tobytes().translate(None, f'"\n{separator}'.encode())
 
 
 def _has_a_record_a_line(records: bytes, layout: _Layout) -> bool:

@@ -10,17 +10,15 @@ from numpy.typing import NDArray
 from safetensors.numpy import load
 
 from groundswell.model_folder import ModelFolder
-from groundswell.models.runtime import open_session
+from groundswell.models.runtime import BLOCK_ROWS, open_session, product
 from groundswell.text.word_ids import WordIds, WordTable, runs
 from groundswell.text.words import WEIGHTS_FILE, Prepared, stored_words
 
 Floats = NDArray[np.float32]
 STEPS_FILE = files("groundswell.models").joinpath("gru_steps.onnx")
 """What `models.training.gru.steps_graph` gives."""
-_TABLES = "general", "task"
-_TEXTS_AT_A_TIME = 1024
-_WORDS_TO_FOLD = 128
-"""Words are folded in fixed blocks, since the last digits of a product's row depend on where the row stands."""
+_TABLES = "general.weight", "task.weight"
+_TEXTS_AT_A_TIME, _BLOCKS_AT_A_TIME = 1024, 64
 
 
 class GruRunner:
@@ -41,7 +39,7 @@ class GruRunner:
         self._biases = np.insert(biases, [2 * hidden] * hidden, 0, axis=1)[:, None]
         self._biases[:, 0, : 3 * hidden] += recurrent_biases
         self._inputs = np.empty((len(ends), self._readings, self._size, 4 * hidden), np.float32)
-        self._is_folded = np.zeros(self._size // _WORDS_TO_FOLD + 1, bool)
+        self._is_folded = np.zeros(self._size // BLOCK_ROWS + 1, bool)
 
     def logits(self, texts: Prepared) -> Floats:
         rows = self._rows.of(texts.words)
@@ -61,13 +59,18 @@ class GruRunner:
 
     def _fold(self, rows: NDArray[np.int32]) -> None:
         """Work out what new words add to each gate, which leaves a step only the recurrent product."""
-        blocks = rows // _WORDS_TO_FOLD
-        for block in set(blocks[~self._is_folded.take(blocks)].tolist()):
-            own = slice(block * _WORDS_TO_FOLD, (block + 1) * _WORDS_TO_FOLD)
-            tables = [self._stored[f"{it}.weight"][own] * self._stored[f"{it}.weight.scales"][own] for it in _TABLES]
+        blocks = rows // BLOCK_ROWS
+        if not len(new := np.unique(blocks[~self._is_folded.take(blocks)])):
+            return
+        # Whole blocks, since the last digits of a product's row depend on where the row stands.
+        for own in np.split(new, range(_BLOCKS_AT_A_TIME, len(new), _BLOCKS_AT_A_TIME)):
+            words = np.add.outer(own * BLOCK_ROWS, np.arange(BLOCK_ROWS)).ravel()
+            words = words[words < self._size]
+            tables = [self._stored[name][words] * self._stored[f"{name}.scales"][words] for name in _TABLES]
             for reading, table in enumerate(tables if self._readings == 2 else [np.hstack(tables)]):
-                self._inputs[:, reading, own] = table @ self._weights + self._biases
-            self._is_folded[block] = True
+                for way, weights in enumerate(self._weights):
+                    self._inputs[way, reading, words] = product(table, weights) + self._biases[way]
+            self._is_folded[own] = True
 
     def _read(self, words: WordIds, batch: NDArray[np.int64], backward: int) -> Floats:
         """Each unit's peak, or the last state of a one-way GRU. The texts come shortest first."""

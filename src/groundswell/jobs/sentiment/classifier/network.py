@@ -1,6 +1,5 @@
 """The network behind a classifier: texts go in, with any topic marked, and probabilities come out."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import pairwise
@@ -23,12 +22,13 @@ from groundswell.models.encoder import GRAPH_FILE, Floats
 from groundswell.progress import Progress, silent
 from groundswell.text.language import is_english
 from groundswell.text.words import GRU_KIND, TOPIC_MARK, Prepared, prepared
+from groundswell.threads import pool_for
 
 SHIPPED_MODELS = ("balanced", "accurate", "fast")
 CASCADE_KIND = "sentiment-cascade"
 HUB_PREFIX = "hf:"
 MOST_CHARACTERS = 100_000
-_FEWEST_IN_A_GROUP, _MOST_IN_A_GROUP, _BYTES_IN_A_POST = 1024, 40_000, 200
+_FEWEST_IN_A_GROUP, _MOST_IN_A_GROUP, _BYTES_IN_A_POST = 1024, 32_000, 200
 _KINDS = CASCADE_KIND, ENCODER_KIND, GRU_KIND
 Flags = NDArray[np.bool_]
 Logits = NDArray[np.float64]
@@ -86,7 +86,7 @@ class OnnxNetwork:
         if len(groups) == 1:
             return score(texts)
         parts: list[pl.DataFrame] = []
-        with ThreadPoolExecutor(threads) as pool:
+        with pool_for("cores", threads) as pool:
             for part, group in zip(pool.map(score, [texts[group] for group in groups]), groups, strict=True):
                 parts.append(part)
                 progress("Scoring", group.stop, len(texts))

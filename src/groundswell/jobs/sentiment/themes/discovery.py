@@ -8,7 +8,7 @@ from groundswell.jobs.sentiment.themes.lexicon import WORDS_IN_A_THEME, Lexicon
 from groundswell.jobs.sentiment.themes.vectors import subject_vectors, unit
 
 FEWEST_THEMES, MOST_THEMES = 8, 25
-_ANCHORS = 300
+_ANCHORS, _PARTS = 300, 16
 _DEAREST_MERGE = 0.006
 _ROUNDS = 3
 _LEAST_WEIGHT = 0.2
@@ -36,7 +36,8 @@ def discover(clauses: Clauses, lexicon: Lexicon) -> list[list[str]]:
     clear = subject_vectors().weights[lexicon.table["row"].to_numpy()[bags.words]] >= _CLEAR_SUBJECT
 
     anchors = np.argsort(-(held.T @ counts) * weights * clear, kind="stable")[:_ANCHORS]
-    groups = np.unique((vectors @ directions[anchors].T).argmax(axis=1), return_inverse=True)[1]
+    nearest = [(own @ directions[anchors].T).argmax(axis=1) for own in np.array_split(vectors, _PARTS)]
+    groups = np.unique(np.concatenate(nearest), return_inverse=True)[1]
     labels = agglomerate(membership(groups).T @ weighted, FEWEST_THEMES, MOST_THEMES, _DEAREST_MERGE)[groups]
     for _ in range(_ROUNDS):
         centres = unit(membership(labels).T @ weighted)

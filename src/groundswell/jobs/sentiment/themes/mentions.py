@@ -12,7 +12,7 @@ from groundswell.jobs.sentiment.classifier.scores import LABELS
 from groundswell.jobs.sentiment.themes.clauses import Clauses, WordBags
 from groundswell.jobs.sentiment.themes.lexicon import Lexicon
 from groundswell.jobs.sentiment.themes.vectors import Floats
-from groundswell.models.runtime import on_all_cores
+from groundswell.models.runtime import on_all_cores, product
 from groundswell.progress import Progress, silent
 from groundswell.text.matching import find_names
 from groundswell.text.word_ids import WordIds, runs
@@ -74,7 +74,7 @@ class Sorter:
         self._topics, self._themes, self._positions = topics, subjects["theme"].to_numpy(), lexicon.positions()
         self._vectors = lexicon.directions(every)
         self._vectors *= lexicon.weights(every)[:, None]
-        self._strengths = self._vectors @ lexicon.centres(subjects["words"].to_list()).T
+        self._strengths = product(self._vectors, lexicon.centres(subjects["words"].to_list()).T.copy())
 
     def mentions(self, posts: pl.DataFrame, clauses: Clauses) -> pl.DataFrame:
         """As `find_mentions`, for the `clauses` of the posts."""

@@ -31,7 +31,7 @@ class SubjectVectors:
 
 def unit(rows: Floats) -> Floats:
     """Each row scaled to a length of 1. A row of zeros stays as it is."""
-    return np.asarray(rows / np.linalg.norm(rows, axis=-1, keepdims=True).clip(1e-9))
+    return np.asarray(rows / np.sqrt(np.einsum("...d,...d->...", rows, rows)).clip(1e-9)[..., None])
 
 
 @cache
