@@ -83,16 +83,16 @@ def test_events_in_batches_learn_from_a_sample(small_parts, posts, monkeypatch):
 
 
 def test_an_interrupted_run_scores_only_what_is_left(small_parts, posts, scored, tmp_path):
-    def interrupt_the_third_of_four(*_):
-        if len(scored) == 3:
+    def interrupt_after_a_batch(stage, done, _):
+        if stage == "Scoring" and done:
             raise KeyboardInterrupt
 
     with small_parts(block=60_000, rows=90):
         with pytest.raises(KeyboardInterrupt):
-            sentiment(posts, parts=tmp_path / "parts", progress=interrupt_the_third_of_four)
-        del scored[:]
+            sentiment(posts, parts=tmp_path / "parts", progress=interrupt_after_a_batch)
+        assert 0 < len(scored) < 4
         resumed = sentiment(posts, parts=tmp_path / "parts")
-        assert len(scored) == 2
+        assert len(scored) == 4
         assert resumed.posts.equals(sentiment(posts).posts)
 
 
