@@ -155,3 +155,8 @@ def test_a_spike_by_the_hour_is_two_shifts_even_with_no_phrase_to_show(tmp_path)
     assert overall["period"].dt.strftime("%H:%M%z").to_list() == ["02:00+0100", "03:00+0100"]
     assert result.drivers.is_empty()
     assert result.save(tmp_path, format="xlsx").exists()
+
+
+def test_a_finding_writes_a_share_as_the_tiles_do():
+    texts = [f"{GOOD} {number}" for number in range(399)] + [BAD]
+    assert sentiment(texts, model="fast", themes=False).summary()[0].startswith("400 posts: <1% negative, 0% neutral")

@@ -15,7 +15,7 @@ from groundswell.jobs.sentiment.themes.findings import explanation, reasons, wha
 from groundswell.jobs.sentiment.trends.sample import FEWEST_ANSWERS
 from groundswell.jobs.sentiment.trends.shares import COUNTS, Z_LEVEL, Z_MARGIN
 from groundswell.jobs.sentiment.trends.shifts import FEWEST_POSTS, SMALLEST_STEP, standard_errors
-from groundswell.text.plurals import count_of
+from groundswell.text.plurals import count_of, in_points, percent
 
 Row = Mapping[str, Any]
 _MOST_FINDINGS, _SHIFTS_TOLD, _TIES_NAMED = 5, 2, 3
@@ -80,7 +80,7 @@ def when(start: date, period: Period | None) -> str:
 def movement(shift: Row) -> str:
     """A shift as a phrase, such as "negative posts rose from 9% to 40%"."""
     verb = "rose" if shift["after"] > shift["before"] else "fell"
-    return f"{shift['label']} posts {verb} from {shift['before']:.0%} to {shift['after']:.0%}"
+    return f"{shift['label']} posts {verb} from {percent(shift['before'])} to {percent(shift['after'])}"
 
 
 def _points(difference: float) -> str:
@@ -90,9 +90,9 @@ def _points(difference: float) -> str:
 def _level(whole: Row, run: Row) -> str:
     about = f" about {whole['topic']}" if whole["topic"] else ""
     noun = "topic mention" if len(run["options"]["topics"]) > 1 else "post"
-    mix = ", ".join(f"{whole[label]:.0%} {label}" for label in LABELS)
+    mix = ", ".join(f"{percent(whole[label])} {label}" for label in LABELS)
     main = max(LABELS[::2], key=whole.__getitem__)
-    between = f"{whole[f'{main}_low']:.0%} to {whole[f'{main}_high']:.0%} {main}"
+    between = f"{percent(whole[f'{main}_low'])} to {percent(whole[f'{main}_high'])} {main}"
     answers = run["answers"]
     if run["corrected"] and answers["used"] == run["scored"]:
         basis = "This is the count of your answers, which cover every post."
@@ -103,7 +103,7 @@ def _level(whole: Row, run: Row) -> str:
     else:
         basis = f"This is a model's count. People reading the same posts would probably find {between}."
     if answers and answers["used"]:
-        basis += f" The model agreed with {answers['agreement']:.0%} of your answers."
+        basis += f" The model agreed with {percent(answers['agreement'])} of your answers."
     return f"{count_of(whole['posts'], noun)}{about}: {mix}. {basis}"
 
 
@@ -130,9 +130,9 @@ def _gap(ranked: Sequence[Row], run: Row) -> str:
         return bool(min(counted, first["negative"] - other["negative"]) <= margin(other))
 
     def told(row: Row) -> str:
-        return f"{row['name']} at {row['negative']:.0%}"
+        return f"{row['name']} at {percent(row['negative'])}"
 
-    gap = round(first["negative"], 2) - round(second["negative"], 2)
+    gap = (in_points(first["negative"]) - in_points(second["negative"])) / 100
     lowest = "" if last is second or is_tied(last) else f" The least negative is {told(last)}."
     if is_tied(second):
         tied = [first, *filter(is_tied, ranked[1:])]

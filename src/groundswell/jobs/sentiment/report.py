@@ -155,7 +155,7 @@ def _told_shifts(analysis: Analysis) -> pl.DataFrame:
 
 
 def _shift_flags(analysis: Analysis) -> pl.DataFrame:
-    points = (100 * (pl.col("after").round(2) - pl.col("before").round(2))).round().cast(int)
+    points = ((100 * pl.col("after") + 0.5).floor() - (100 * pl.col("before") + 0.5).floor()).cast(int)
     way = pl.when(points > 0).then(pl.lit("up")).otherwise(pl.lit("down"))
     label = pl.format("{} {} {} points", pl.col("label").str.to_titlecase(), way, points.abs())
     return _told_shifts(analysis).with_columns(label=label, _note=pl.col("told") + ".")

@@ -7,7 +7,7 @@ import polars as pl
 
 from groundswell.jobs.sentiment.themes.scheme import FEWEST_POSTS
 from groundswell.jobs.sentiment.themes.summary import ThemeResults
-from groundswell.text.plurals import count_of
+from groundswell.text.plurals import count_of, in_points, percent
 
 _TOLD, _FEWEST_TO_TELL = 3, 5
 _NOUNS = {"negative": "complaints", "positive": "praise"}
@@ -36,8 +36,9 @@ def what_sets_apart(themes: ThemeResults, series: pl.DataFrame) -> list[str]:
     # In rough standard errors, so that a small series does not lead by chance.
     gap = (pl.col("apart_share").sqrt() - pl.col("apart_elsewhere").sqrt()) * (pl.col("posts") / pl.col("share")).sqrt()
     return [
-        f"What sets {it['of']} apart is “{it['name']}”: {it['apart_share']:.0%} of its posts "
-        f"{'complain of' if it['apart'] == 'negative' else 'praise'} it, against {it['apart_elsewhere']:.0%} elsewhere."
+        f"What sets {it['of']} apart is “{it['name']}”: {percent(it['apart_share'])} of its posts "
+        f"{'complain of' if it['apart'] == 'negative' else 'praise'} it, "
+        f"against {percent(it['apart_elsewhere'])} elsewhere."
         for it in apart.sort(-gap, "series", "theme").head(1).to_dicts()
     ]
 
@@ -46,7 +47,7 @@ def explanation(themes: ThemeResults, shift: Mapping[str, Any]) -> str:
     """A sentence to follow a shift, such as ` “Cancellations” explains 9 of the 15 points.`"""
     if themes.names.is_empty():
         return ""
-    change = abs(round(100 * shift["after"]) - round(100 * shift["before"]))
+    change = abs(in_points(shift["after"]) - in_points(shift["before"]))
     leading = themes.named(themes.leading_drivers().filter(shift=shift["shift"]))
     parts = [(name, round(abs(points))) for name, points in leading["name", "points"].rows() if abs(points) > 0.5]
     if not parts:
