@@ -2,7 +2,7 @@ import json
 import os
 import subprocess
 import sys
-import threading
+import traceback
 from importlib.util import find_spec
 from xml.etree import ElementTree
 
@@ -245,13 +245,13 @@ def test_a_cancelled_run_leaves_no_thread_at_work(stage):
         if now == stage:
             raise KeyboardInterrupt
 
-    before = set(threading.enumerate())
     papers = [
         {"title": f"Parsing {number}", "abstract": f"We parse texts of kind{number % 9}."} for number in range(150)
     ]
     with pytest.raises(KeyboardInterrupt):
         ideas(pl.DataFrame(papers), progress=cancel)
-    assert set(threading.enumerate()) <= before
+    at_work = {it.name for frame in sys._current_frames().values() for it in traceback.extract_stack(frame)}
+    assert not at_work & {"find_communities", "_resampled", "of", "_followed"}
 
 
 def test_the_title_names_the_commonest_domains(by_venue, papers):

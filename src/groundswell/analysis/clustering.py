@@ -137,7 +137,7 @@ def leiden(graph: sparse.csr_array, resolution: float = 1.0, seed: int = 0) -> L
         return np.arange(size)
     arrays = graph.indptr.astype(np.int64), graph.indices.astype(np.int32), graph.data.astype(np.float64)
     _, found = leiden_csr(*arrays, size, resolution=resolution, seed=seed + 1)
-    return largest_first(np.array([found[item] for item in range(size)]))
+    return largest_first(np.fromiter(map(found.get, range(size)), np.int64))
 
 
 @dataclass(frozen=True)
@@ -203,17 +203,19 @@ def _resampled(graph: sparse.csr_array, resolution: float, seed: int) -> Labels:
     share = _SHARE_IN_A_RUN if size >= max(_FEWEST_TO_RESAMPLE, resolution) else 1
     kept = np.random.default_rng(seed).random(size) < share
     labels = np.full(size, -1)
-    labels[kept] = leiden(graph[kept][:, kept], resolution, seed)
-    pulls = graph[~kept] @ membership(labels)
-    labels[~kept] = np.where(np.diff(pulls.indptr), _row_argmax(pulls), -1)
+    to_kept = graph[:, kept]
+    labels[kept] = leiden(to_kept[kept], resolution, seed)
+    labels[~kept] = _row_argmax(to_kept[~kept] @ membership(labels[kept]))
     return np.where(np.diff(graph.indptr), labels, -1)
 
 
 def _row_argmax(matrix: sparse.csr_array) -> Labels:
-    """As `argmax(axis=1)`, which SciPy works out row by row in Python."""
-    cells = matrix.tocoo()
-    order = np.lexsort((cells.col, -cells.data, cells.row))
-    return np.asarray(np.append(cells.col[order], 0)[matrix.indptr[:-1]], np.int64)
+    """As `argmax(axis=1)`, which SciPy works out row by row in Python. An empty row gives -1."""
+    counts, best = np.diff(matrix.indptr), np.full(matrix.shape[0], -1)
+    starts = matrix.indptr[:-1][counts > 0]
+    is_highest = matrix.data == np.maximum.reduceat(matrix.data, starts).repeat(counts[counts > 0])
+    best[counts > 0] = np.minimum.reduceat(np.where(is_highest, matrix.indices, matrix.shape[1]), starts)
+    return best
 
 
 def _votes(runs: list[Labels]) -> sparse.csr_array:

@@ -26,6 +26,7 @@ from groundswell.jobs.ideas.trends.movers import Periods, movers
 from groundswell.jobs.ideas.trends.roles import comparable_years, maturing, paper_roles
 from groundswell.jobs.ideas.trends.uses import applications, uses_table
 from groundswell.progress import Progress, silent
+from groundswell.threads import pool_for
 
 _PHRASES_SHOWN = 8
 
@@ -102,30 +103,29 @@ def analyse(
     settings: Settings,
     progress: Progress = silent,
 ) -> Analysis:
-    """`papers` has the column `english`, and `phrases` has `canonical`. `grouping` is called as late as can be."""
+    """`papers` has the column `english`, and `phrases` has `canonical`. `grouping` gives the communities."""
     progress("Following ideas", 0, 0)
     years, similarity, duplicates = papers["year"], groundwork.similarity, groundwork.duplicates
     references, citations = groundwork.references, groundwork.citations
     papers = papers.with_columns(citations=np.bincount(citations["cited"].to_numpy(), minlength=papers.height))
-    roles, frequency = paper_roles(phrases, years), frequencies(phrases, papers)
+    roles = paper_roles(phrases, years)
     general = pl.col("canonical").is_in(general_ideas(roles, phrases, similarity, years))
-    compared_years = comparable_years(papers)
-    compared = roles.with_columns(year=pl.lit(compared_years).gather("row"))
-    moved = movers(compared, compared_years, settings.periods).with_columns(general=general)
-    ideas = _ideas(phrases, roles, frequency, maturing(compared, compared_years, moved), general)
-    applied = applications(roles, ideas)
+    specific = roles.filter(~general)
+    with pool_for("ideas", 1) as beside:
+        counted = beside.submit(frequencies, phrases, papers)
+        followed = beside.submit(lambda: _followed(papers, phrases, roles, counted.result(), general, settings.periods))
+        progress("Finding communities", 0, 0)
+        communities = named(grouping(), papers, specific, similarity).renamed(settings.names)
+        members = communities.members()
 
-    progress("Finding communities", 0, 0)
-    communities = named(grouping(), papers, roles.filter(~general), similarity).renamed(settings.names)
-    members = communities.members()
-
-    progress("Tracing influence", 0, 0)
-    if settings.lda_seeds:
-        formula = Influence(phrase_scores(phrases, frequency, years), citations, duplicates, settings.uncited_weight)
-        links = published_links(formula, communities)
-    else:
-        uses = credited_uses(roles.filter(~general), similarity, citations, duplicates, settings.uncited_weight)
-        links = links_of(uses, communities)
+        progress("Tracing influence", 0, 0)
+        if settings.lda_seeds:
+            scores = phrase_scores(phrases, counted.result(), years)
+            links = published_links(Influence(scores, citations, duplicates, settings.uncited_weight), communities)
+        else:
+            uses = credited_uses(specific, similarity, citations, duplicates, settings.uncited_weight)
+            links = links_of(uses, communities)
+        ideas, moved, applied = followed.result()
     english = papers.filter("english")
     counts = Counts(
         references=references.height,
@@ -157,6 +157,22 @@ def analyse(
         settings=settings,
         counts=counts,
     )
+
+
+def _followed(
+    papers: pl.DataFrame,
+    phrases: pl.DataFrame,
+    roles: pl.DataFrame,
+    frequency: pl.DataFrame,
+    general: pl.Expr,
+    periods: Periods | None,
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """The ideas, the movers and the applications, none of which needs the communities."""
+    years = comparable_years(papers)
+    compared = roles.with_columns(year=pl.lit(years).gather("row"))
+    moved = movers(compared, years, periods).with_columns(general=general)
+    ideas = _ideas(phrases, roles, frequency, maturing(compared, years, moved), general)
+    return ideas, moved, applications(roles, ideas)
 
 
 def _ideas(

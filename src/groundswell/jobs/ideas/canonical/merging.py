@@ -197,10 +197,10 @@ def _short_names(written: list[str], in_full: list[str], keys: dict[str, str], s
         spelt_out[keys[full]] += count * (form == full)
     taken: set[str] = set()
     names: dict[str, str] = {}
-    for (form, full), _ in pairs.most_common():
-        key = keys[full]
-        is_short = mentions[key] >= _FEWEST_MENTIONS and spelt_out[key] <= _MOST_IN_FULL * mentions[key]
-        if not is_short or key in names:
+    seldom_in_full = [pair for pair in pairs if spelt_out[keys[pair[1]]] <= _MOST_IN_FULL * mentions[keys[pair[1]]]]
+    seldom_in_full.sort(key=pairs.__getitem__, reverse=True)
+    for form, full in seldom_in_full:
+        if mentions[key := keys[full]] < _FEWEST_MENTIONS or key in names:
             continue
         # One that often stands unexplained may mean something else there.
         if (own_key := _key(form, spelling)) not in taken and mentions[own_key] <= _MOST_IN_FULL * mentions[key]:
@@ -208,7 +208,7 @@ def _short_names(written: list[str], in_full: list[str], keys: dict[str, str], s
             taken.add(own_key)
     # Such a name stays short within longer phrases too, as in "BERT embeddings".
     kept = {singular(name) for name in names.values() if SHORT_FORM.fullmatch(name)}
-    for (form, full), _ in pairs.most_common():
+    for form, full in seldom_in_full:
         if not spelt_out[keys[full]] and keys[full] not in names and kept.intersection(re.findall(r"\w+", form)):
             names[keys[full]] = spelling.in_running_text(form)
     return names

@@ -31,6 +31,8 @@ class Spelling:
         """The phrase without its article, and with capitals only where the corpus has them in mid-sentence."""
 
         def word(match: re.Match[str]) -> str:
+            if match[0].islower():
+                return match[0]
             is_shouted = (
                 match[0].isupper() and len(match[0]) > 5 and self._counts[match[0].lower()] > self._counts[match[0]]
             )

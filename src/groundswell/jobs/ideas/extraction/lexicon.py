@@ -1,7 +1,7 @@
 """Word lists and suffixes that stand in for a parser."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -31,7 +31,11 @@ def entries(kind: Literal["modifier", "verb", "term"]) -> frozenset[str]:
 
 def is_adjective(phrase: str) -> bool:
     """Whether the last word of a phrase has the suffix of an adjective."""
-    ending = phrase[-20:]
+    return _ends_as_an_adjective(phrase[-20:])
+
+
+@lru_cache(maxsize=200_000)
+def _ends_as_an_adjective(ending: str) -> bool:
     return bool(_ADJECTIVE.search(ending)) and not _NOUN.search(ending)
 
 
