@@ -165,9 +165,17 @@ def test_a_bad_scheme_is_refused(scheme, message):
 
 
 @pytest.mark.parametrize(
-    ("word", "quote", "name"),
-    [("log", "I cannot log in", "Log in"), ("calendar", "the calendar in your app is slow", "Calendar")],
+    ("words", "quotes", "name"),
+    [
+        (["log"], ["I cannot log in"], "Log in"),
+        (["calendar"], ["the calendar in your app is slow"], "Calendar"),
+        (["queue", "check"], ["the queue", "a queue", "at check out.", "to check in."], "Check out"),
+        (["sync", "posted", "backup"], ["no sync", "no sync", "I posted", "I posted", "a backup"], "Sync and backup"),
+        (["bugs", "error"], ["so many bugs"] * 3 + ["an error", "an error, or errors"], "Bugs and errors"),
+        (["minutes", "delay", "queue"], ["20 minutes"] * 3 + ["a delay"] * 2 + ["a queue"], "Delay and queue"),
+        (["meetings", "lost"], ["I lost three meetings", "no meetings"], "Lost meetings"),
+    ],
 )
-def test_a_name_can_end_in_a_particle_but_not_in_a_preposition(word, quote, name, ferries):
-    mentions = pl.DataFrame({"theme": [0] * 20, "quote": quote, "label": "negative"}, schema_overrides=MENTION_TYPES)
-    assert name_themes(mentions, [[word]], ferries[2].lexicon) == [name]
+def test_names_are_nouns_or_set_phrases(words, quotes, name, ferries):
+    said = {"theme": 0, "quote": quotes * 10, "label": "negative"}
+    assert name_themes(pl.DataFrame(said).cast(MENTION_TYPES), [words], ferries[2].lexicon) == [name]

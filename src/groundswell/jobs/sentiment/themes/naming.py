@@ -1,100 +1,172 @@
 """Naming each theme in two to four words from its posts."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from groundswell.analysis.naming import typical_phrases
 from groundswell.jobs.sentiment.themes.lexicon import Lexicon
 from groundswell.jobs.sentiment.themes.vectors import subject_vectors
-from groundswell.text.cleaning import wording
 from groundswell.text.stop_words import STOP_WORDS
+from groundswell.text.words import END, prepared
 
 _LINKS = ["of", "on", "for", "to", "in"]
 _PARTICLES = ["in", "up", "out"]
+_BEFORE_A_UNIT = ["<number>", "few", "half", "two", "three", "five", "ten", "twenty"]
 _USUAL, _LEADING_WORDS = 0.25, 3
 """A set phrase, such as "customer service", makes up this share of the uses of one of a theme's first few words."""
 _SET_PHRASE, _OTHER_PHRASE = 2.5, 0.4
 """How good a name each is, beside a noun that is as common."""
 _FEWEST_USES = 3
+_LEAST_AS_PLURAL, _LEAST_ENDING = 0.1, 0.1
+_AS_A_GERUND = 0.55
+"""How good a noun a word such as "waiting" is, if it is ever used as one."""
+_LEAST_FOR_A_PHRASE = 0.3
+"""The share of the best word's score that a phrase needs to stand beside it, or in its place."""
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    phrase: str
+    score: float
+    is_noun: bool = True
+    plural: str | None = None
+    """Of a single word, if the posts use one."""
 
 
 def name_themes(mentions: pl.DataFrame, subjects: Sequence[Sequence[str]], lexicon: Lexicon) -> list[str]:
     """A name for each of `subjects`, from `mentions`: `theme` (a position in `subjects`), `quote` and `label`.
 
-    It is a phrase that holds one of the theme's words, or two words joined by "and". Nouns are preferred, and so is
-    what is said with the theme's usual feeling: "rude staff" would misname a theme that is mostly praise.
+    It is a phrase that holds one of the theme's words, or two nouns joined by "and". What is said with the theme's
+    usual feeling is preferred: "rude staff" would misname a theme that is mostly praise.
     """
     feeling = pl.col("label").to_physical().cast(pl.Float64) / 2
     mentions = mentions.select("theme", "quote", tone=feeling - feeling.mean().over("theme")).with_row_index("row")
     own = pl.DataFrame({"word": subjects}).with_row_index("theme").explode("word")
     own = own.with_columns(rank=pl.int_range(1, pl.len() + 1).over("theme"))
     tokens = _tokens(mentions, own.cast({"theme": mentions["theme"].dtype}), lexicon)
-    candidates = pl.concat([_single_words(tokens), _phrases(tokens)])
+    candidates = pl.concat([_single_words(tokens), _phrases(tokens)], how="diagonal")
     uses = pl.len().over("theme", "phrase")
     skew = (pl.sum("tone").over("theme", "phrase") / (uses + 2)).abs()
     candidates = candidates.with_columns(pl.col("weight") * (1 - 1.5 * skew).clip(0.1))
     # A phrase is a candidate for each theme apart, since its weight is not the same for two.
-    typical = typical_phrases(
-        candidates.with_columns(phrase=pl.format("{}:{}", "theme", "phrase")), mentions.select("row", cluster="theme")
-    )
-    ranked = dict(typical.group_by("cluster").agg(pl.col("phrase").str.extract(":(.*)")).iter_rows())
+    candidates = candidates.with_columns(words="phrase", phrase=pl.format("{}:{}", "theme", "phrase"))
+    typical = typical_phrases(candidates, mentions.select("row", cluster="theme"))
+    typical = typical.join(candidates.unique("phrase"), "phrase", maintain_order="left")
     names: list[str] = []
     for theme, subject in enumerate(subjects):
+        rows = (
+            typical.filter(cluster=theme).select("words", "score", pl.col("is_noun").fill_null(True), "plural").rows()
+        )
         taken = " | ".join(names).lower()
-        names.append(_name([*(it for it in ranked.get(theme, []) if " " not in it or it not in taken), *subject]))
+        ranked = [_Candidate(*row) for row in rows if " " not in row[0] or row[0] not in taken]
+        name = _name(ranked) if ranked else subject[0]
+        if " " not in name:
+            doings = (f"{name} and {it}" for it in subject if it.endswith("ing") and it[:4] not in name)
+            name = _qualified(name, tokens.filter(theme=theme)) or next(doings, name)
+        names.append(name[0].upper() + name[1:])
     return names
 
 
-def _name(ranked: Sequence[str]) -> str:
-    """The best phrase, or else the best word, with the next candidate that is not a form of it."""
-    best = ranked[0]
-    apart = (other for other in ranked if " " in other or not (other[:4] in best or best[:4] in other))
-    partner = next(apart, None)
-    if " " in best or not partner:
-        name = best
-    else:
-        name = partner if best[:4] in partner or partner.count(" ") > 1 else f"{best} and {partner}"
-    return name[0].upper() + name[1:]
+def _name(ranked: Sequence[_Candidate]) -> str:
+    """The best phrase, or else the best noun with the next that is not a form of it. Both are plural if one is."""
+    first, *others = [it for it in ranked if it.is_noun and it.score > ranked[0].score / 20] or ranked
+    if " " in first.phrase:
+        return first.phrase
+    scores = {it.phrase: it.score for it in others}
+    for other in others:
+        if " " in other.phrase:
+            if other.score >= _LEAST_FOR_A_PHRASE * first.score:
+                if first.phrase.removesuffix("s") in other.phrase.split() or other.phrase.count(" ") > 1:
+                    return other.phrase
+                if first.phrase[:4] not in other.phrase:
+                    return f"{first.phrase} and {other.phrase}"
+        elif not (other.phrase[:4] in first.phrase or first.phrase[:4] in other.phrase):
+            if scores.get(joined := f"{other.phrase} {first.phrase}", 0) >= _LEAST_FOR_A_PHRASE * other.score / 2:
+                return joined
+            as_plurals = any(it.phrase == it.plural for it in (first, other))
+            return " and ".join((as_plurals and it.plural) or it.phrase for it in (first, other))
+    return first.phrase
+
+
+def _qualified(noun: str, tokens: pl.DataFrame) -> str | None:
+    """A lone word after the one that most often comes before it, as in "lost meetings", if there is such a word."""
+    word, usable = pl.col("word"), pl.col("subject") > 0
+    near = [pl.when(usable).then(word).shift(back) for back in (1, 2)]
+    before = tokens.select(word, before=pl.coalesce(near)).filter(word == noun, pl.col("before") != noun)
+    counts = (
+        before.group_by("before").len().filter(pl.col("len") >= _FEWEST_USES).sort(-pl.col("len").cast(int), "before")
+    )
+    return f"{counts['before'][0]} {noun}" if len(counts) else None
 
 
 def _tokens(mentions: pl.DataFrame, own: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
-    """The quotes' words and marks, each with its `rank` among its theme's words, `noun` share and `subject` weight."""
-    vectors = subject_vectors()
+    """The quotes' words and marks, each with its `rank` among its theme's words, `noun` share and `subject` weight.
+
+    Only those near one of the theme's words are kept. One that `takes_particle`, as "check" in "check in", is no noun.
+    """
+    quotes, vectors = prepared(mentions["quote"], split_hashtags=False), subject_vectors()
     known = pl.DataFrame({"word": vectors.words, "noun": vectors.as_noun, "subject": vectors.weights})
     known = known.filter(~pl.col("word").is_in([*STOP_WORDS, *lexicon.names]))
-    split = (wording(pl.col("quote")).str.to_lowercase() + ".").str.extract_all(r"@?\w+|[^\w\s-]")
-    tokens = mentions.select("row", "theme", "tone", word=split).explode("word")
-    tokens = tokens.join(known, "word", "left", maintain_order="left")
+    table = quotes.words.str.strip_prefix("#").to_frame("word").join(known, "word", "left", maintain_order="left")
+    found = quotes.whole.only((table["word"] != "-").to_numpy())
+    own = own.join(_plurals(table.with_columns(uses=np.bincount(found.ids, minlength=len(table)))), "word", "left")
+    is_own = table["word"].is_in(own["word"].implode()).to_numpy().take(found.ids)
+    near = np.flatnonzero(np.convolve(is_own, np.ones(5, bool))[2:-2])
+    rows = np.arange(len(mentions)).repeat(found.lengths)[near]
+    tokens = mentions.drop("quote")[rows].hstack(table[found.ids[near]])
     tokens = tokens.join(own, ["theme", "word"], "left", maintain_order="left")
-    return tokens.with_columns(pl.col("noun", "subject").fill_null(0))
+    word, goes_on = pl.col("word"), pl.col("word").shift(-1).is_in(_PARTICLES)
+    # A particle can end a clause ("unable to log in."), and a preposition ("the calendar in") seldom does.
+    ends = goes_on & word.shift(-2).is_in([*".,;!?", "..", "!!", END, "and", "but"])
+    tokens = tokens.with_columns(pl.col("noun", "subject").fill_null(0), goes_on=goes_on, ends=ends)
+    usually = (pl.mean("goes_on").over(word) > 0.5) & (pl.mean("ends").over(word) > _LEAST_ENDING)
+    tokens = tokens.with_columns(takes_particle=pl.col("rank").is_not_null() & usually)
+    return tokens.with_columns(pl.col("noun") * ~pl.col("takes_particle"))
+
+
+def _plurals(words: pl.DataFrame) -> pl.DataFrame:
+    """The `plural` of each `word` whose plural makes up a fair part of its `uses`. A plural is its own."""
+    counts = words.filter(pl.col("noun").is_not_null()).group_by("word").agg(pl.sum("uses"))
+    singular = pl.col("plural").str.replace("ies$", "ys").str.replace("(ch|sh|ss|x)es$", "${1}s").str.strip_suffix("s")
+    plurals = counts.select(plural="word", as_plural="uses").filter(pl.col("plural").str.contains("[^su]s$"))
+    pairs = plurals.with_columns(word=singular).join(counts, "word", "left")
+    usual = pairs.filter(pl.col("as_plural") >= _LEAST_AS_PLURAL * pl.col("uses")).select("word", "plural")
+    return (
+        pl.concat([usual, plurals.select(word="plural", plural="plural")]).sort("plural").unique("word", keep="first")
+    )
 
 
 def _single_words(tokens: pl.DataFrame) -> pl.DataFrame:
-    """The themes' own words. All the forms of one count together, under the one that is most used as a noun."""
+    """The themes' own words. All the forms of one count together, under the one that is most used as a noun.
+
+    A unit, such as "minutes", seldom says what is measured.
+    """
     word, noun, form = pl.col("word"), pl.col("noun"), ("theme", "stem")
-    stem = word.str.replace(r"^(\w{3,}?)(?:ing|ed|es|e|s|y)$", "$1").str.head(5).str.replace(r"gg$", "g")
-    merit = noun**2 * pl.len().over("theme", "word") * (1 + word.str.ends_with("s") / 2)
-    forms = tokens.drop_nulls("rank").with_columns(stem=stem, merit=merit)
-    forms = forms.with_columns(pl.col("word", "noun").sort_by("merit", "word").last().over(form))
-    weight = (0.04 + 0.96 * noun**2) * pl.max("subject").over(form) ** 2
-    return forms.select("row", "theme", "tone", phrase=word, weight=weight.cast(pl.Float64))
+    forms = tokens.with_columns(as_unit=word.shift().is_in(_BEFORE_A_UNIT)).drop_nulls("rank")
+    forms = forms.with_columns(noun=pl.max_horizontal(noun, (word.str.ends_with("ing") & (noun > 0.05)) * _AS_A_GERUND))
+    stem = word.str.replace(r"^([a-z]{3,}?)(?:ing|ed|es|e|s|y)$", "$1").str.head(5).str.replace(r"gg$", "g")
+    merit = noun**2 * pl.len().over("theme", "word") * (1 + word.str.ends_with("s") / 2) + 1000 * (noun > 0.5)
+    forms = forms.with_columns(stem=stem, merit=merit)
+    forms = forms.with_columns(pl.col("word", "noun", "plural").sort_by("merit", "word").last().over(form))
+    as_unit = pl.mean("as_unit").over(form)
+    weight = (0.04 + 0.96 * noun**2) * pl.max("subject").over(form) ** 2 * (1 - 1.5 * as_unit).clip(0.1)
+    return forms.select(
+        "row", "theme", "tone", "plural", phrase=word, weight=weight.cast(pl.Float64), is_noun=noun > 0.5
+    )
 
 
 def _phrases(tokens: pl.DataFrame) -> pl.DataFrame:
     """Runs such as "friend requests", "time on hold" and "check in" that begin or end with a theme's own word."""
     word, is_noun, own = pl.col("word"), pl.col("noun") > 0.5, pl.col("rank").is_not_null()
-    pair = word, word.shift(-1).alias("next")
-    mostly_paired = pl.len().over(pair) > pl.len().over(word) / 2
-    # A particle can end a clause ("unable to log in."), and a preposition ("the calendar in") seldom does.
-    can_end = word.shift(-2).str.contains(r"^\W$").fill_null(False)
-    tokens = tokens.with_columns(can_end=can_end).with_columns(pl.col("can_end").any().over(pair))
     runs = [
         (2, (own | is_noun) & is_noun.shift(-1) & (word != word.shift(-1))),
-        (2, own & word.shift(-1).is_in(_PARTICLES) & mostly_paired & pl.col("can_end")),
+        (2, pl.col("takes_particle") & pl.col("goes_on") & ~word.str.ends_with("ed")),
         (3, is_noun & word.shift(-1).is_in(_LINKS) & (own | is_noun).shift(-2)),
     ]
-    leading_uses = pl.when(pl.col("rank") <= _LEADING_WORDS).then(pl.len().over("theme", "word"))
+    tokens = tokens.with_columns(leading=pl.when(pl.col("rank") <= _LEADING_WORDS).then(pl.len().over("theme", "word")))
     found = []
     for length, wanted in runs:
         every = tokens.select(
@@ -103,8 +175,8 @@ def _phrases(tokens: pl.DataFrame) -> pl.DataFrame:
             "tone",
             phrase=pl.concat_str((word.shift(-offset) for offset in range(length)), separator=" "),
             wanted=wanted & (own | own.shift(1 - length)),
-            telling=(pl.col("subject") > 0) & (pl.col("subject").shift(1 - length) > 0),
-            word_uses=pl.min_horizontal(leading_uses, leading_uses.shift(1 - length)),
+            telling=is_noun & (pl.col("subject") > 0) & (pl.col("subject").shift(1 - length) > 0),
+            word_uses=pl.min_horizontal("leading", pl.col("leading").shift(1 - length)),
         )
         found.append(every.filter("wanted"))
     uses = pl.len().over("theme", "phrase")
@@ -112,6 +184,5 @@ def _phrases(tokens: pl.DataFrame) -> pl.DataFrame:
     phrases = (
         pl.concat(found).with_columns(usual=usual).filter(uses >= _FEWEST_USES, pl.col("usual") | pl.col("telling"))
     )
-    return phrases.select(
-        "row", "theme", "tone", "phrase", weight=pl.when("usual").then(_SET_PHRASE).otherwise(_OTHER_PHRASE)
-    )
+    weight = pl.when("usual").then(_SET_PHRASE).otherwise(_OTHER_PHRASE)
+    return phrases.select("row", "theme", "tone", "phrase", weight=weight)
