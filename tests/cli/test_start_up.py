@@ -26,7 +26,7 @@ PAPER = "title,abstract,year\nTagging speech,We tag parts of speech with hidden 
         ("sentiment one.csv -o out", POST, {"scipy", EVENTS, IDEAS}),
         ("sentiment one.csv -o out --model fast --format parquet", POST, {"scipy", EVENTS, IDEAS}),
         ("events one.csv -o out --keyword breach", POST, {SENTIMENT, IDEAS}),
-        ("watch one.csv --state state --once", POST, {"jinja2", IDEAS}),
+        ("watch one.csv --state state --once", POST, {"groundswell.report", IDEAS}),
         ("ideas one.csv -o out", PAPER, {EVENTS, SENTIMENT}),
     ],
     ids=["sentiment", "fast", "events", "watch", "ideas"],
