@@ -3,6 +3,7 @@
 from collections import deque
 from importlib.resources import files
 from itertools import pairwise
+from threading import Lock
 
 import numpy as np
 import polars as pl
@@ -33,17 +34,18 @@ class GruRunner:
             for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
         )
         # The graph's four parts are the two gates, and then the state's and the word's terms of the new state.
-        hidden, self._size = recurrent.shape[1], len(stored["task.weight"])
+        hidden, words = recurrent.shape[1], len(stored["task.weight"])
         self._recurrent = np.concatenate([recurrent, np.zeros_like(recurrent[..., :hidden])], axis=2).copy()
         self._weights = np.insert(self._weights, [2 * hidden] * hidden, 0, axis=2)
         self._biases = np.insert(biases, [2 * hidden] * hidden, 0, axis=1)[:, None]
         self._biases[:, 0, : 3 * hidden] += recurrent_biases
+        self._places = np.full(-(-words // BLOCK_ROWS), -1, np.int32)
+        self._size, self._folding = len(self._places) * BLOCK_ROWS, Lock()
         self._inputs = np.empty((len(ends), self._readings, self._size, 4 * hidden), np.float32)
-        self._is_folded = np.zeros(self._size // BLOCK_ROWS + 1, bool)
 
     def logits(self, texts: Prepared) -> Floats:
-        rows = self._rows.of(texts.words)
-        self._fold(rows)
+        with self._folding:
+            rows = self._folded(self._rows.of(texts.words))
         words = WordIds(rows.take(texts.whole.ids), texts.whole.starts, texts.whole.lengths.clip(0, self._most_words))
         if self._readings == 2:
             starts = np.add.outer(words.starts, [0, len(words.ids)]).ravel()
@@ -57,20 +59,27 @@ class GruRunner:
             logits[batch] = self._linear("classify", np.tanh(self._linear("mix", np.hstack(pooled))))
         return logits
 
-    def _fold(self, rows: NDArray[np.int32]) -> None:
-        """Work out what new words add to each gate, which leaves a step only the recurrent product."""
-        blocks = rows // BLOCK_ROWS
-        if not len(new := np.unique(blocks[~self._is_folded.take(blocks)])):
-            return
-        # Whole blocks, since the last digits of a product's row depend on where the row stands.
-        for own in np.split(new, range(_BLOCKS_AT_A_TIME, len(new), _BLOCKS_AT_A_TIME)):
+    def _folded(self, rows: NDArray[np.int32]) -> NDArray[np.int32]:
+        """Each word's row of `_inputs`: what it adds to each gate, which leaves a step only the recurrent product.
+
+        Rows are worked out on first use, in whole blocks, since a product's last digits depend on where the row stands.
+        """
+        blocks, offsets = np.divmod(rows, BLOCK_ROWS)
+        new = np.flatnonzero(np.bincount(blocks[self._places.take(blocks) < 0]))
+        for start in range(0, len(new), _BLOCKS_AT_A_TIME):
+            own, first = new[start : start + _BLOCKS_AT_A_TIME], (self._places >= 0).sum() * BLOCK_ROWS
             words = np.add.outer(own * BLOCK_ROWS, np.arange(BLOCK_ROWS)).ravel()
-            words = words[words < self._size]
-            tables = [self._stored[name][words] * self._stored[f"{name}.scales"][words] for name in _TABLES]
+            tables = [
+                self._stored[name].take(words, 0, mode="clip")
+                * self._stored[f"{name}.scales"].take(words, 0, mode="clip")
+                for name in _TABLES
+            ]
             for reading, table in enumerate(tables if self._readings == 2 else [np.hstack(tables)]):
                 for way, weights in enumerate(self._weights):
-                    self._inputs[way, reading, words] = product(table, weights) + self._biases[way]
-            self._is_folded[own] = True
+                    self._inputs[way, reading, first : first + len(words)] = product(table, weights) + self._biases[way]
+            self._places[own] = first + BLOCK_ROWS * np.arange(len(own))
+        places: NDArray[np.int32] = self._places.take(blocks) + offsets
+        return places
 
     def _read(self, words: WordIds, batch: NDArray[np.int64], backward: int) -> Floats:
         """Each unit's peak, or the last state of a one-way GRU. The texts come shortest first."""
