@@ -51,6 +51,13 @@ def step(points: float, chance: np.random.Generator, periods: int, posts: int) -
     return chance.multinomial(posts, mixes(points / 100 * (np.arange(periods) >= at))), at
 
 
+def run(negative: float, chance: np.random.Generator, periods: int, posts: int) -> tuple[np.ndarray, int]:
+    """In a stream that is usually 48% negative, 34 posts in a row are each negative with this chance."""
+    labels, at = chance.choice(3, periods * posts, p=[0.48, 0.26, 0.26]), int(chance.integers(periods * posts - 34))
+    labels[at : at + 34] = chance.random(34) >= negative
+    return np.eye(3, dtype=int)[labels].reshape(periods, posts, 3).sum(axis=1), at // posts
+
+
 STREAMS: dict[str, Callable[[np.random.Generator, int, int], Stream]] = {
     "steady": partial(drifting, 0),
     "drifts 7 points": partial(drifting, 7),
@@ -74,6 +81,15 @@ def rate(name: str, periods: int, posts: int, runs: int) -> float:
     return hits / runs
 
 
+def runs_found(negative: float, runs: int) -> float:
+    """The share of streams of 60 days, with 4 posts a day and a `run` of complaints, that have a flag near its ends."""
+    chance, hits = np.random.default_rng(0), 0
+    for _ in range(runs):
+        counts, at = run(negative, chance, 60, 4)
+        hits += any(at - 3 <= shift.start <= at + 12 for shift in search(counts))
+    return hits / runs
+
+
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--runs", type=int, default=1000)
@@ -81,6 +97,10 @@ def main() -> None:
     print("| stream |", " | ".join(f"{periods} periods of {posts:,}" for periods, posts in SIZES), "|")
     for name in STREAMS:
         print(f"| {name} |", " | ".join(f"{rate(name, *size, runs):.1%}" for size in SIZES), "|", flush=True)
+    for name in ("steady", "drifts 20 points"):
+        print(f"{name}, at 4 a day: {rate(name, 60, 4, runs):.1%}")
+    for negative in (1, 0.85):
+        print(f"34 posts in a row, {negative:.0%} negative, at 4 a day: {runs_found(negative, runs):.1%}")
 
 
 if __name__ == "__main__":

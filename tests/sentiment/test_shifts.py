@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import chi2_contingency
 
 import groundswell
-from benchmarks.sentiment_shifts import rate
+from benchmarks.sentiment_shifts import rate, runs_found
 from groundswell.jobs.sentiment.classifier.scores import LABELS
 from groundswell.jobs.sentiment.trends.shares import COUNTS
 from groundswell.jobs.sentiment.trends.shifts import difference, find_shifts, search, standard_errors
@@ -51,6 +51,11 @@ def test_a_spike_of_four_standard_errors_is_found():
     assert rate("spike seen at 4 standard errors", 30, 1000, runs=100) >= 0.95
 
 
+def test_a_run_of_complaints_is_found_at_four_posts_a_day_though_a_few_are_mislabelled():
+    assert runs_found(1, runs=50) >= 0.95
+    assert runs_found(0.85, runs=50) >= 0.55
+
+
 @pytest.mark.parametrize("angry", [(20, 50), (17, 18), (17, 19), (10, 23), (49, 50), (0, 1)])
 def test_steps_and_spikes_are_found_where_they_are(angry):
     mixes = [ANGRY if day in range(*angry) else USUAL for day in range(50)]
@@ -93,7 +98,7 @@ def test_a_jump_from_empty_days_does_not_call_0_usual():
 
 def test_a_drift_is_told_but_not_flagged():
     line = summary(*[(20 + day, 80 - day) for day in range(30)])[1]
-    assert line.startswith("No sudden shift") and "negative posts rose from 24% to 4" in line
+    assert line.startswith("No sudden shift") and "negative posts rose from 25% to 45%" in line
 
 
 def test_the_daily_rhythm_is_no_surge():

@@ -20,11 +20,15 @@ SMALLEST_STEP, SMALLEST_SPIKE = 0.05, 0.02
 FASTEST_DRIFT = 0.035
 """In a period. Any quicker change has to be fitted as steps."""
 FEWEST_POSTS = 20
-_FOR_SPIKES = np.array([[0.45, 0.03, 0.2], [0.06, 0.01, 0.06]])
+_FOR_SPIKES = np.array([[0.45, 0.02, 0.17], [0.04, 0.01, 0.04]])
 """The parts of FALSE_ALARM spent on a rise and on a fall in each class: most on what people watch for."""
-_FOR_STEPS = 0.19
+_FOR_STEPS = np.array([[0.08, 0.02, 0.06], [0.04, 0.02, 0.04]])
+"""The same for stretches. They also get the part of each period that has too few posts to hold a spike."""
+_FEWEST_IN_A_SPIKE = 10
+_FOR_AN_EDGE = 0.75
+"""Of a stretch's limit, where periods are that small: an edge is then tested on far fewer posts than found it."""
 _DEGREES, _PERIODS_FOR_A_DEGREE, _COST_OF_A_DEGREE = (0, 1, 2, 3, 5, 8), 4, 7
-"""Of the polynomial that stands for drift. Costs are in squared standard errors."""
+"""Of the polynomial that stands for drift. Costs are in squared standard errors. Few periods pay less for a slope."""
 _NEAR = 10
 """In a drifting series, the periods on each side that a shift is described by."""
 _FEWEST_PAIRS, _FEWEST_IN_A_NEIGHBOUR = 4, 10
@@ -72,17 +76,18 @@ def search(counts: Counts, false_alarm: float = FALSE_ALARM) -> list[Shift]:
     if (periods := len(counts)) < 2:
         return []
     noise = np.sqrt(_overdispersion(counts))
-    for_spikes = -np.vectorize(_NORMAL.inv_cdf)(false_alarm * _FOR_SPIKES / periods)
-    for_steps = -_NORMAL.inv_cdf(false_alarm * _FOR_STEPS / len(_windows(periods)[0]) / len(LABELS))
-    fits = [_fit(counts, 0, noise, for_spikes, for_steps)]
+    limits = _limits(counts, false_alarm)
+    fits = [_fit(counts, 0, noise, limits)]
     if not (fits[0].spikes or fits[0].steps):
         return []
     degrees = [degree for degree in _DEGREES[1:] if degree * _PERIODS_FOR_A_DEGREE < periods + 2]
-    fits += [_fit(counts, degree, noise, for_spikes, for_steps) for degree in degrees]
+    fits += [_fit(counts, degree, noise, limits) for degree in degrees]
     best = min(fits, key=lambda fit: fit.cost)
 
+    for_steps = limits[:, -1].min(axis=0)
     calm = np.where(np.isin(np.arange(periods), best.spikes)[:, None], 0, counts)
-    steps = _distinct_stretches(calm, sorted({0, periods, *best.steps}), for_steps * noise)
+    for_edges = for_steps * np.where(counts.sum(axis=1) < _FEWEST_IN_A_SPIKE, _FOR_AN_EDGE, 1).mean()
+    steps = _distinct_stretches(calm, sorted({0, periods, *best.steps}), for_edges * noise)
     edges = sorted({*steps, *best.spikes, *(spike + 1 for spike in best.spikes)})
     near, shifts = _NEAR if best.degree else periods, []
     for since, start, end in zip(edges, edges[1:], edges[2:], strict=False):
@@ -175,14 +180,31 @@ def _overdispersion(counts: Counts) -> Numbers:
 
 
 def _windows(periods: int) -> tuple[Counts, Counts]:
-    """The starts and ends of every period, then of every opening stretch and every stretch of 2, 4, 8... periods."""
-    inner = [(np.arange(1, periods - width), width) for width in 2 ** np.arange(1, int(periods - 1).bit_length())]
+    """The starts and ends of every period, then of every opening stretch, and of those of 2, 3, 4, 6... periods."""
+    widths = np.unique((2 ** np.arange(1, periods.bit_length(), 0.5)).round().astype(int))
+    inner = [(np.arange(1, periods - width), width) for width in widths]
     each, opening = np.arange(periods), np.arange(2, periods - 1)
     starts = np.concatenate([each, 0 * opening, *(first for first, _ in inner)])
     return starts, np.concatenate([each + 1, opening, *(first + width for first, width in inner)])
 
 
-def _fit(counts: Counts, degree: int, noise: Numbers, for_spikes: Numbers, for_steps: float) -> _Fit:
+def _limits(counts: Counts, false_alarm: float) -> Numbers:
+    """The standard errors that a rise, and a fall, must pass, by window and class."""
+    periods, starts = len(counts), _windows(len(counts))[0]
+    is_spike = np.zeros(len(starts), bool)
+    is_spike[:periods] = counts.sum(axis=1) >= _FEWEST_IN_A_SPIKE
+    # Twice, since with so few posts neighbouring windows are much the same test.
+    spare = 2 * _FOR_SPIKES * (1 - is_spike.sum() / periods)
+    parts = _FOR_SPIKES / periods, (_FOR_STEPS + spare) / max((~is_spike).sum(), periods)
+    for_spikes, for_steps = -np.vectorize(_NORMAL.inv_cdf)(false_alarm * np.array(parts))[:, :, None]
+    limits: Numbers = np.where(is_spike[:, None], for_spikes, for_steps)
+    # An opening stretch that lies low is a rise in what follows.
+    opening = np.flatnonzero(starts == 0)[1:]
+    limits[:, opening] = limits[::-1, opening]
+    return limits
+
+
+def _fit(counts: Counts, degree: int, noise: Numbers, limits: Numbers) -> _Fit:
     """Least squares on the shares: a polynomial, and then the clearest spike or stretch while one passes its limit."""
     periods, sizes = len(counts), counts.sum(axis=1, keepdims=True)
     starts, ends = _windows(periods)
@@ -205,16 +227,18 @@ def _fit(counts: Counts, degree: int, noise: Numbers, for_spikes: Numbers, for_s
 
     for term in np.polynomial.legendre.legvander(np.linspace(-1, 1, periods), degree).T:
         add(term)
-    limits = np.full((2, len(starts), 1), for_steps).repeat(len(LABELS), axis=2)
-    limits[:, :periods] = for_spikes[:, None]
-    spikes, steps, cost = list[int](), list[int](), degree * _COST_OF_A_DEGREE
+    spikes, steps, cost = (
+        list[int](),
+        list[int](),
+        degree and min(_COST_OF_A_DEGREE, 2 * np.log(periods)) + (degree - 1) * _COST_OF_A_DEGREE,
+    )
     while True:
         excess = summed(sizes * left)
         # The variance a third of the way from the fitted share to the one seen gives nearly the G statistic.
         share = (seen - excess * 2 / 3) / posts
         variance = (share * (1 - share)).clip(1 / (posts + 2) / 4) * unexplained.clip(1e-6)
         apart = np.where(unexplained > 1e-6 * posts, excess / np.sqrt(variance) / noise, 0)
-        limit = np.where(apart > 0, *limits)
+        limit = np.where(apart > 0, limits[0], limits[1])
         window, label = np.unravel_index((apart**2 - limit**2).argmax(), apart.shape)
         if abs(apart[window, label]) <= limit[window, label]:
             break
