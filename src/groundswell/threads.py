@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
@@ -34,6 +34,9 @@ def pool_for(purpose: str, threads: int) -> Iterator[ThreadPoolExecutor]:
 
 def in_order(function: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
     """Map in threads, never more than a few items ahead of the caller."""
+    if isinstance(items, Sized) and len(items) == 1:
+        yield from map(function, items)
+        return
     waiting: deque[Future[Output]] = deque()
     with pool_for("batches", _AT_A_TIME) as pool:
         for item in items:

@@ -118,3 +118,9 @@ def test_answers_that_correct_a_shift_correct_its_parts_alike(written, result):
     (counted, before), (lower, after) = parts(result), parts(corrected)
     assert lower < 0.8 * counted
     assert after.to_list() == pytest.approx(before.to_list(), abs=1e-4)
+
+
+def test_a_run_with_no_themes_has_the_same_columns():
+    full, bare = (groundswell.sentiment(posts(150), model="fast", themes=it).tables() for it in (True, False))
+    assert len(full["themes"]) > len(bare["themes"]) == 0
+    assert {name: table.schema for name, table in bare.items()} == {name: table.schema for name, table in full.items()}

@@ -107,8 +107,11 @@ def _codes(
 
 
 def _draws(batch: pl.DataFrame, first: int) -> pl.DataFrame:
-    # Jumping ahead in one stream gives a row the same number whatever batch it is in.
-    random = np.random.Generator(np.random.PCG64(0).advance(first)).random(batch.height)
+    # SplitMix64 of its number, so that a row draws the same whatever batch it is in.
+    mixed = np.arange(first + 1, first + 1 + batch.height, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        mixed = (mixed ^ (mixed >> shift)) * np.uint64(factor)
+    random = mixed / 2.0**64
     priority = batch["priority"].cast(pl.Float64) if "priority" in batch else pl.Series(np.ones(batch.height))
     frame = pl.DataFrame({"priority": priority, "draw": random / priority.to_numpy()})
     return frame.with_row_index("row", first)

@@ -132,11 +132,13 @@ def sentiment(
         for_shifts = estimate(totals(dated.filter(~pl.col("is_repost")), "series", "period"))
         shifts = find_shifts(for_shifts)
 
-        known = None if themes is False else _find_themes(engine, counted, scheme)
-        sorting = partial(_mentions, known, topics, shifts)
-        mentions = engine.map("Sorting into themes", sorting, scored, sizes=sizes)
-        by_theme = _theme_results(known, mentions, series.names.join(wholes, "series"), by_period, shifts)
-        themed = [(batch, own.rows) for batch, own in zip(scored, mentions, strict=True)]
+        if known := themes is not False and _find_themes(engine, counted, scheme):
+            mentions = engine.map("Sorting into themes", partial(_mentions, known, topics, shifts), scored, sizes=sizes)
+            by_theme = _theme_results(known, mentions, series.names.join(wholes, "series"), by_period, shifts)
+            themed = [(batch, own.rows) for batch, own in zip(scored, mentions, strict=True)]
+        else:
+            by_theme = ThemeResults.empty(written(None), by_period.schema["period"])
+            themed = [(batch, Part(NO_MENTIONS.rename({"post": "row"}), 0, 0)) for batch in scored]
         same = [name for name in clashing if all(name in batch.scores.repeated for batch in scored)]
         analysis = Analysis(
             posts=[partial(batch.table, own, by_theme.names, corpus.own_columns, same) for batch, own in themed],
@@ -326,13 +328,10 @@ class _Mentions:
     quotes: Part
 
 
-def _mentions(themes: Themes | None, topics: list[str], shifts: pl.DataFrame, batch: _Scored) -> _Mentions:
-    members, found = batch.scores.members.read(["series", "row", "period", "is_repost", "label"]), NO_MENTIONS
-    if themes:
-        posts = batch.labelled()
-        found = find_mentions(posts, themes, topics, task_progress)
-        found = found.with_columns(post=posts["row"].gather(found["post"]))
-    found = found.rename({"post": "row"})
+def _mentions(themes: Themes, topics: list[str], shifts: pl.DataFrame, batch: _Scored) -> _Mentions:
+    members, posts = batch.scores.members.read(["series", "row", "period", "is_repost", "label"]), batch.labelled()
+    found = find_mentions(posts, themes, topics, task_progress)
+    found = found.with_columns(post=posts["row"].gather(found["post"])).rename({"post": "row"})
     quotes = summary.best_quotes(members.select("series", "row").join(found, "row"))
     rows = found.drop("quote", "typical")
     counts, in_shifts = summary.count_mentions(members, rows), summary.count_shift_posts(members, rows, shifts)
@@ -340,7 +339,7 @@ def _mentions(themes: Themes | None, topics: list[str], shifts: pl.DataFrame, ba
 
 
 def _theme_results(
-    themes: Themes | None,
+    themes: Themes,
     found: Sequence[_Mentions],
     series: pl.DataFrame,
     by_period: pl.DataFrame,
@@ -351,7 +350,5 @@ def _theme_results(
         written(themes),
         summary.theme_sizes(counts, fold((batch.quotes for batch in found), summary.best_quotes), series),
         summary.theme_timeline(counts, by_period),
-        summary.shift_drivers(
-            fold((batch.shift_counts for batch in found), summary.add_counts), shifts if themes else shifts.clear()
-        ),
+        summary.shift_drivers(fold((batch.shift_counts for batch in found), summary.add_counts), shifts),
     )

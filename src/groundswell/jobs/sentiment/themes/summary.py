@@ -25,6 +25,19 @@ class ThemeResults:
     drivers: pl.DataFrame
     """From `shift_drivers`."""
 
+    @classmethod
+    def empty(cls, names: pl.DataFrame, period: pl.DataType) -> "ThemeResults":
+        """For a run with no themes."""
+        counts = {"theme": pl.UInt32(), "posts": pl.Int64(), **dict.fromkeys(["share", *LABELS], pl.Float64())}
+        apart = {"apart": pl.String(), "apart_share": pl.Float64(), "apart_elsewhere": pl.Float64()}
+        parts = dict.fromkeys(["before", "after", "points"], pl.Float64())
+        return cls(
+            names,
+            pl.DataFrame(schema={"series": pl.UInt32(), **counts, **apart, "example": pl.String()}),
+            pl.DataFrame(schema={"series": pl.UInt32(), "period": period, **counts}),
+            pl.DataFrame(schema={"shift": pl.UInt32(), "theme": pl.UInt32(), **parts}),
+        )
+
     def named(self, table: pl.DataFrame, *more: str) -> pl.DataFrame:
         """With each theme's `name` after its number, and `more` columns of `names` at the end."""
         joined = table.join(self.names.select("theme", "name", *more), "theme", "left", maintain_order="left")
