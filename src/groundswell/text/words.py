@@ -114,7 +114,7 @@ def matches(texts: pl.Series, pattern: str) -> pl.Series:
 def _tokens(texts: pl.Series) -> tuple[pl.Series, WordIds]:
     """`Prepared.written` and `Prepared.body`."""
     if texts.str.contains(" \n", literal=True).any():
-        texts = texts.str.replace_all(" \n", "\n", literal=True)
+        texts = texts.str.replace_all(" +\n", "\n")
     if len(texts) <= _FEW_TEXTS:
         lists = matches(plain(texts) + " ", _WRITTEN).to_list()
         written = pl.Series(list(chain.from_iterable(lists)), dtype=pl.String)

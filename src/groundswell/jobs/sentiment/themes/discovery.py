@@ -24,24 +24,24 @@ def discover(clauses: Clauses, lexicon: Lexicon) -> list[list[str]]:
     """
     bags = WordBags.of(clauses, lexicon.positions())
     directions, weights = lexicon.directions(bags.words), lexicon.weights(bags.words)
-    sums = bags.held @ (directions * weights[:, None])
-    lengths = np.linalg.norm(sums, axis=1)
-    telling = lengths > _LEAST_WEIGHT
-    if not telling.any():
+    filled = np.flatnonzero(np.diff(bags.held.indptr))
+    sums = bags.held[filled] @ (directions * weights[:, None])
+    lengths = np.sqrt(np.einsum("cd,cd->c", sums, sums))
+    if not (telling := lengths > _LEAST_WEIGHT).any():
         return []
     # A long review has more to say than a short one, but not in proportion to its length.
-    counts = (lengths.clip(0, 1) / np.sqrt(np.bincount(clauses.post)[clauses.post]))[telling]
-    held, vectors = bags.held[telling], unit(sums[telling])
-    weighted = vectors * counts[:, None].astype(np.float32)
+    counts = (lengths.clip(0, 1) / np.sqrt(np.bincount(clauses.post)[clauses.post[filled]]))[telling]
+    held, weighted = bags.held[filled[telling]], sums[telling]
+    weighted *= (counts / lengths[telling]).astype(np.float32)[:, None]
     clear = subject_vectors().weights[lexicon.table["row"].to_numpy()[bags.words]] >= _CLEAR_SUBJECT
 
     anchors = np.argsort(-(held.T @ counts) * weights * clear, kind="stable")[:_ANCHORS]
-    nearest = [(own @ directions[anchors].T).argmax(axis=1) for own in np.array_split(vectors, _PARTS)]
+    nearest = [(own @ directions[anchors].T).argmax(axis=1) for own in np.array_split(weighted, _PARTS)]
     groups = np.unique(np.concatenate(nearest), return_inverse=True)[1]
     labels = agglomerate(membership(groups).T @ weighted, FEWEST_THEMES, MOST_THEMES, _DEAREST_MERGE)[groups]
     for _ in range(_ROUNDS):
         centres = unit(membership(labels).T @ weighted)
-        labels = (vectors @ centres.T).argmax(axis=1)
+        labels = (weighted @ centres.T).argmax(axis=1)
 
     likeness = centres @ directions.T
     uses = (membership(labels, len(centres)).T @ (held * counts[:, None])).toarray()

@@ -10,9 +10,7 @@ from numpy.typing import NDArray
 
 from groundswell.jobs.sentiment.themes.clauses import Clauses, WordBags
 from groundswell.jobs.sentiment.themes.vectors import Floats, subject_vectors, unit
-from groundswell.text.cleaning import wording
 from groundswell.text.word_ids import WordTable
-from groundswell.text.words import matches
 
 WORDS_IN_A_THEME = 15
 _COMMON = 0.05
@@ -40,7 +38,7 @@ class Lexicon:
         shares = np.zeros(len(vectors.words), np.float32)
         shares[bags.words] = bags.held.sum(axis=0) / max(len(posts), 1)
         weights = vectors.weights * np.sqrt(_COMMON / (_COMMON + shares))
-        names = _names(posts, vectors.words.filter(vectors.weights >= _SURE_SUBJECT))
+        names = _names(clauses, posts["topic"], vectors.words.filter(vectors.weights >= _SURE_SUBJECT))
         names = vectors.words.filter(vectors.words.is_in(names)).to_list()
         weights[vectors.words.is_in(names).to_numpy()] = 0
         table = pl.DataFrame({"word": vectors.words, "weight": weights}).with_row_index("row")
@@ -100,26 +98,30 @@ def _pulls(bags: WordBags, weights: Floats) -> pl.DataFrame:
     return table.filter((held.sum(axis=0) >= _FEWEST_TO_PULL) & (weights > 0))
 
 
-def _names(posts: pl.DataFrame, sure_subjects: pl.Series) -> list[str]:
+def _names(clauses: Clauses, topics: pl.Series, sure_subjects: pl.Series) -> list[str]:
     """Words that are mostly in their own post's topic, or a handle, or capitalised in the middle of a sentence."""
-    written = pl.col("written")
-    uses = (
-        posts.select(
-            topic=pl.col("topic").str.to_lowercase().str.extract_all(r"\w+"),
-            written=matches(wording(posts["text"]) + ".", r"@?\w+|[.!?]"),
-        )
-        .explode("written")
-        .with_columns(word=written.str.strip_prefix("@").str.to_lowercase())
-        .with_columns(
-            in_topic=pl.col("topic").list.contains(pl.col("word")).fill_null(False),
-            capital=pl.when(written.shift().str.contains("^[a-z]"), written.str.contains("[a-z]")).then(
-                written.str.contains("^[A-Z]")
-            ),
-        )
+    written = pl.col("written").str.strip_chars_end().str.strip_chars_start("#'")
+    table = clauses.words.written.to_frame("written").select(
+        word=written.str.strip_prefix("@").str.to_lowercase(),
+        is_handle=written.str.starts_with("@"),
+        counts=written.str.contains(r"^@?[[:alnum:].!?]") & ~written.str.contains("://"),
+        is_lower=written.is_between(pl.lit("a"), pl.lit("{"), "left"),
+        has_lower=written.str.contains("[a-z]"),
+        is_capital=written.is_between(pl.lit("A"), pl.lit("["), "left"),
     )
-    capitalised = pl.sum("capital") > 0.6 * (pl.count("capital") + 1)
-    kinds = uses.group_by("word").agg(
-        addressed=(pl.col("in_topic") | written.str.starts_with("@")).mean() > 0.5, capitalised=capitalised
+    tokens = clauses.words.body.only(table["counts"].to_numpy())
+    ids, post = tokens.ids, clauses.post.repeat(tokens.lengths)
+    within = ids[1:][table["is_lower"].to_numpy()[ids[:-1]] & (post[1:] == post[:-1])]
+    topic_words = topics.str.to_lowercase().str.extract_all("[[:word:]]+")
+    maybe = np.flatnonzero(table["word"].is_in(topic_words.explode().drop_nulls().implode()).to_numpy()[ids])
+    in_topic = topic_words.gather(post[maybe]).list.contains(table["word"].gather(ids[maybe])).fill_null(False)
+    counted = {"uses": ids, "within": within, "in_topic": ids[maybe[in_topic.to_numpy()]]}
+    table = table.with_columns(**{name: np.bincount(own, minlength=len(table)) for name, own in counted.items()})
+    sums = table.group_by("word").agg(
+        pl.sum("uses"),
+        addressed=pl.when("is_handle").then("uses").otherwise("in_topic").sum(),
+        within=(pl.col("within") * pl.col("has_lower")).sum(),
+        capitals=(pl.col("within") * (pl.col("has_lower") & pl.col("is_capital"))).sum(),
     )
-    is_name = pl.col("addressed") | (pl.col("capitalised") & ~pl.col("word").is_in(sure_subjects.implode()))
-    return kinds.filter(is_name)["word"].sort().to_list()
+    capitalised = (pl.col("capitals") > 0.6 * (pl.col("within") + 1)) & ~pl.col("word").is_in(sure_subjects.implode())
+    return sums.filter((2 * pl.col("addressed") > pl.col("uses")) | capitalised)["word"].sort().to_list()
