@@ -2,10 +2,12 @@
 
 import os
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
+from functools import cache
+from threading import current_thread
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -30,6 +32,18 @@ def pool_for(purpose: str, threads: int) -> Iterator[ThreadPoolExecutor]:
         pool.shutdown(cancel_futures=True)
         raise
     idle.append(pool)
+
+
+def shared_map(function: Callable[[Item], Output], items: Sequence[Item], threads: int) -> Iterator[Output]:
+    """Map in threads that all callers share, so that two at once take no more memory than one."""
+    if len(items) < 2 or current_thread().name.startswith(__name__):  # One of them must not wait for the others.
+        return map(function, items)
+    return _shared(os.getpid(), threads).map(function, items)
+
+
+@cache
+def _shared(_process: int, threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads, __name__)
 
 
 def in_order(function: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:

@@ -19,7 +19,7 @@ Floats = NDArray[np.float32]
 STEPS_FILE = files("groundswell.models").joinpath("gru_steps.onnx")
 """What `models.training.gru.steps_graph` gives."""
 _TABLES = "general.weight", "task.weight"
-_TEXTS_AT_A_TIME, _BLOCKS_AT_A_TIME = 1024, 64
+_TEXTS_AT_A_TIME, _BLOCKS_AT_A_TIME = 1536, 64
 
 
 class GruRunner:

@@ -22,13 +22,13 @@ from groundswell.models.encoder import GRAPH_FILE, Floats
 from groundswell.progress import Progress, silent
 from groundswell.text.language import is_english
 from groundswell.text.words import GRU_KIND, TOPIC_MARK, Prepared, prepared
-from groundswell.threads import pool_for
+from groundswell.threads import shared_map
 
 SHIPPED_MODELS = ("balanced", "accurate", "fast")
 CASCADE_KIND = "sentiment-cascade"
 HUB_PREFIX = "hf:"
 MOST_CHARACTERS = 100_000
-_FEWEST_IN_A_GROUP, _MOST_IN_A_GROUP, _BYTES_IN_A_POST = 1024, 32_000, 200
+_FEWEST_IN_A_GROUP, _MOST_IN_A_GROUP, _BYTES_IN_A_POST = 1024, 64_000, 200
 _KINDS = CASCADE_KIND, ENCODER_KIND, GRU_KIND
 Flags = NDArray[np.bool_]
 Logits = NDArray[np.float64]
@@ -83,13 +83,10 @@ class OnnxNetwork:
         # The GRU keeps a group to one core. The encoder spreads one over all, while Python prepares a second.
         threads = pl.thread_pool_size() if self.is_fast else 2
         groups = text_groups(texts, threads, _MOST_IN_A_GROUP if self.is_fast else 4096)
-        if len(groups) == 1:
-            return score(texts)
         parts: list[pl.DataFrame] = []
-        with pool_for("cores", threads) as pool:
-            for part, group in zip(pool.map(score, [texts[group] for group in groups]), groups, strict=True):
-                parts.append(part)
-                progress("Scoring", group.stop, len(texts))
+        for part, group in zip(shared_map(score, [texts[group] for group in groups], threads), groups, strict=True):
+            parts.append(part)
+            progress("Scoring", group.stop, len(texts))
         return pl.concat(parts)
 
     def logits(self, texts: pl.Series) -> Floats:
@@ -171,9 +168,9 @@ class CascadeNetwork(OnnxNetwork):
         return logits, english, cut
 
 
-def text_groups(texts: pl.Series, threads: int | None = None, most: int = _MOST_IN_A_GROUP) -> list[slice]:
+def text_groups(texts: pl.Series, threads: int, most: int = _MOST_IN_A_GROUP) -> list[slice]:
     """Runs of texts that keep `threads` evenly busy. Each has up to `most` posts, where a long text counts as many."""
-    posts, threads = (texts.str.len_bytes().to_numpy() // _BYTES_IN_A_POST).clip(1), threads or pl.thread_pool_size()
+    posts = (texts.str.len_bytes().to_numpy() // _BYTES_IN_A_POST).clip(1)
     rounds = max(ceil(posts.sum() / (threads * most)), 1)
     size = max(ceil(posts.sum() / (threads * rounds)), _FEWEST_IN_A_GROUP)
     edges = np.flatnonzero(np.diff((posts.cumsum(dtype=np.int64) - 1) // size)) + 1

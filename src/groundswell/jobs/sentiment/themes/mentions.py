@@ -12,11 +12,12 @@ from groundswell.jobs.sentiment.classifier.scores import LABELS
 from groundswell.jobs.sentiment.themes.clauses import Clauses, WordBags
 from groundswell.jobs.sentiment.themes.lexicon import Lexicon
 from groundswell.jobs.sentiment.themes.vectors import Floats
-from groundswell.models.runtime import on_all_cores, product
+from groundswell.models.runtime import product
 from groundswell.progress import Progress, silent
 from groundswell.text.matching import find_names
 from groundswell.text.word_ids import WordIds, runs
 from groundswell.text.words import Prepared
+from groundswell.threads import shared_map
 
 NO_MENTIONS = pl.DataFrame(
     schema={
@@ -56,8 +57,9 @@ def find_mentions(
     own is left out. The result has `post` (a position), `theme`, `main`, the `quote` that speaks of the theme, its
     `label`, and `typical`, by which quotes can be ranked.
     """
-    sorter, groups = Sorter(themes, topics), text_groups(posts["text"])
-    parts = on_all_cores(lambda own: sorter.mentions(posts[own], Clauses.of(posts["text"][own])), groups)
+    sorter, threads = Sorter(themes, topics), pl.thread_pool_size()
+    groups = text_groups(posts["text"], threads)
+    parts = shared_map(lambda own: sorter.mentions(posts[own], Clauses.of(posts["text"][own])), groups, threads)
     found = [NO_MENTIONS]
     for group, part in zip(groups, parts, strict=True):
         found.append(part.with_columns(pl.col("post") + group.start))
