@@ -14,6 +14,8 @@ from groundswell.errors import GroundswellError
 
 PARTS_FOLDER = "groundswell-parts"
 """Within the folder that the user names. Its name keeps the parts from being read as an input."""
+_BYTES_FOR_A_STRING = 16
+"""Beside its characters. Polars leaves them out of a frame's size."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +65,9 @@ class PartStore:
 
     def put(self, frame: pl.DataFrame, stage: str, rows_in_a_group: int | None = None) -> Part:
         size = int(frame.estimated_size())
-        if size < self.room:
-            self.room -= size
+        held = size + _BYTES_FOR_A_STRING * frame.height * frame.dtypes.count(pl.String())
+        if held < self.room:
+            self.room -= held
             return Part(frame, frame.height, size)
         self.room = 0  # A few rows cut from a large frame keep all of it in memory.
         # A name of its own for each attempt, since a worker that was given up for dead may still be writing.

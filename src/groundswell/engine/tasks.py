@@ -21,7 +21,7 @@ from groundswell.threads import in_order
 Item = TypeVar("Item")
 Output = TypeVar("Output")
 
-ROOM = 64 * 2**20
+ROOM = 384 * 2**20
 """The bytes of parts that stay in memory before the rest go to files."""
 
 
