@@ -42,6 +42,11 @@ def test_a_name_covers_its_cluster_with_phrases_that_others_lack():
     assert name_clusters(mentions, members).select("name", "fit").rows() == [("Lost bags, luggage", 1), ("Delay", 1)]
 
 
+def test_a_name_does_not_hold_a_word_and_its_plural():
+    mentions = pl.DataFrame({"row": range(6), "phrase": ["verbs"] * 3 + ["verb"] * 2 + ["tense"]})
+    assert name_clusters(mentions, pl.DataFrame({"row": range(6), "cluster": 0}))["name"].item() == "Verbs, tense"
+
+
 @pytest.mark.parametrize("count", [None, 2, 4, 9])
 def test_the_consensus_keeps_planted_clusters_together_or_apart_and_leaves_out_only_the_unlinked(count):
     vectors, truth = blobs(240)

@@ -88,4 +88,4 @@ def _covering(candidates: pl.DataFrame, lead: str, longest: int, fewest_words: i
 
 
 def _stems(phrase: str) -> set[str]:
-    return {word[:_STEM] for word in re.findall(r"\w+", phrase.lower()) if word not in STOP_WORDS}
+    return {word.removesuffix("s")[:_STEM] for word in re.findall(r"\w+", phrase.lower()) if word not in STOP_WORDS}
