@@ -27,7 +27,7 @@ from groundswell.watching.outbox import Channel, Outbox
 
 MOST_IN_MEMORY = 1_000
 """The evidence of other incidents is counted again from their stored reports, when they next have one."""
-_SCREENED_AT_A_TIME, _SCORED_AT_A_TIME, _MOST_CHARACTERS = 16_000, 400, 4_000
+_SCREENED_AT_A_TIME, _SCORED_AT_A_TIME, _MOST_CHARACTERS = 56_000, 1_000, 4_000
 
 
 @dataclass(frozen=True)

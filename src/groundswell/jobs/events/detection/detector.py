@@ -27,6 +27,7 @@ from groundswell.model_folder import ModelFolder
 from groundswell.models.device import Device
 from groundswell.models.estimator import Estimator, Texts, as_texts
 from groundswell.models.logistic import expit
+from groundswell.models.runtime import on_all_cores
 from groundswell.progress import Progress, silent
 from groundswell.text.language import is_english
 from groundswell.text.matching import find_names
@@ -39,7 +40,7 @@ LEAST_SCORE = 0.1
 METHODS: dict[str, type[Method]] = {method.name: method for method in (EncoderMethod, LstmMethod, NgramMethod)}
 _SAMPLE_FOR_PRIOR = 2_000
 _SAMPLE_FOR_QUESTIONS, _SCREENED_FOR_QUESTIONS = 2_500, 200
-_TEXTS_AT_A_TIME = 20_000
+_TEXTS_AT_A_TIME, _SCREENED_AT_A_TIME = 20_000, 14_000
 
 
 @dataclass(frozen=True)
@@ -171,6 +172,10 @@ class EventDetector(Estimator[Method]):
 
         They are not in English, or they clearly report nothing and have none of `names`.
         """
+        parts = list(wordings.to_frame().iter_slices(_SCREENED_AT_A_TIME)) or [wordings.to_frame()]
+        return pl.concat(on_all_cores(lambda part: self._screened(part.to_series(), names), parts))
+
+    def _screened(self, wordings: pl.Series, names: Sequence[str]) -> pl.DataFrame:
         logits, english = np.full(len(wordings), np.nan), np.ones(len(wordings), bool)
         if self.network.screen and len(wordings):
             words = prepared(wordings, split_hashtags=False)
