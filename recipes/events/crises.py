@@ -2,14 +2,14 @@
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
 
 from recipes.common import read_rows
-from recipes.events.data import Post, clear_of_tests, spans_of, wordings
+from recipes.events.data import Post, clear_of_tests, entity_names, spans_of, wordings
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ CRISES = {
         ("train crash", "building collapse", "factory fire", "plane crash", "derailment"),
     ),
 }
+_RETOLD_AT_A_TIME = 20
 
 
 @cache
@@ -100,3 +101,14 @@ def retold(
             post = replace(post, victims=victims, attackers=(), events=events, kind=crisis.kind, incident="retold")
         told.append(post)
     return told, [own_name] if crisis.own_name else new_places
+
+
+def retold_reports(data: Path, names: Collection[str], count: int, chance: random.Random) -> list[Post]:
+    """About so many training tweets on these crises, moved to other places a few at a time."""
+    places, told = entity_names(data, "loc"), []
+    for name in names:
+        reports = [post for post in tweets(data, "train")[name] if post.label]
+        for _ in range(count // len(names) // _RETOLD_AT_A_TIME):
+            some = chance.sample(reports, _RETOLD_AT_A_TIME)
+            told += retold(some, CRISES[name], places, datetime.fromisoformat(some[0].date), chance)[0]
+    return told

@@ -19,13 +19,15 @@ from groundswell.models.training.export import to_onnx
 from groundswell.models.training.loop import Schedule, fit
 from groundswell.models.training.transformer import Transformer
 from recipes.common import progress_lines
-from recipes.events import everyday
+from recipes.events import crises, everyday
+from recipes.events.data import clear_of_tests
 
 SCHEDULE = Schedule(epochs=1, batch_size=48, rate=1.5e-4, device="cpu")
 WINDOW = 96
 _DOUBTFUL, _LOWERED_BY = -2.2, 2.5
 """Of 300 unlabelled everyday posts between the first logit and 0, none was a plain report."""
 _COPIES_IF_LABELLED, _CLEAR_POSTS = 5, 8_000
+_CRISIS_REPORTS, _RAISED_BY = 24_000, 0.7
 _KEPT_POSTS, _POSTS_FOR_SCALES = 55_000, 400
 
 
@@ -64,6 +66,13 @@ def _everyday_lessons(encoder: Encoder, data: Path, chance: random.Random) -> li
     return [Lesson(it.window, it.before, target(it, label)) for it, label in lessons]
 
 
+def _crisis_lessons(encoder: Encoder, data: Path, chance: random.Random) -> list[Lesson]:
+    """Tweets from a crisis sound like everyday ones, and would sink with them."""
+    told = crises.retold_reports(data, crises.CRISES, _CRISIS_REPORTS, chance)
+    read = _read(encoder, [post.text for post in clear_of_tests(told, data)])
+    return [Lesson(it.window, it.before, expit(it.before.logits[REPORT] + _RAISED_BY)) for it in read]
+
+
 def _loss(network: Transformer, batch: list[Lesson]) -> torch.Tensor:
     """Kinds, names and meaning count as far as a post is a report, since they are used only of those."""
     _, logits, piece_logits = network([lesson.window for lesson in batch])
@@ -78,7 +87,7 @@ def _loss(network: Transformer, batch: list[Lesson]) -> torch.Tensor:
     details = (
         2 * binary(piece_logits, tags, is_word).sum((1, 2))
         + binary(logits[:, FOLLOW_UP], before[:, FOLLOW_UP].sigmoid())
-        + functional.cross_entropy(logits[:, KIND_LOGITS], before[:, KIND_LOGITS].softmax(1), reduction="none")
+        + 2 * functional.cross_entropy(logits[:, KIND_LOGITS], before[:, KIND_LOGITS].softmax(1), reduction="none")
         + 6 * (1 - functional.cosine_similarity(logits[:, MEANING], before[:, MEANING]))
     )
     return (binary(logits[:, REPORT], reports) + details * reports.clip(0.05)).mean()
@@ -88,7 +97,7 @@ def restrained(network: Transformer, own_posts: Sequence[str], data: Path, work:
     """The graph after this pass, with fixed input scales. `own_posts` are texts of the encoder's own fields."""
     chance, encoder = random.Random(0), Encoder(to_onnx(network))
     kept = _read(encoder, chance.sample(sorted(set(own_posts)), _KEPT_POSTS))
-    lessons = kept + _everyday_lessons(encoder, data, chance)
+    lessons = kept + _everyday_lessons(encoder, data, chance) + _crisis_lessons(encoder, data, chance)
     lengths, saved = [len(lesson.window.ids) for lesson in lessons], work / "events-restraint.pt"
     fit(network, lessons, lengths, partial(_loss, network), SCHEDULE, checkpoint=saved, progress=progress_lines())
     return to_onnx(network, [lesson.window for lesson in chance.sample(lessons, _POSTS_FOR_SCALES)])

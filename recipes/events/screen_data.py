@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterable
-from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +35,7 @@ DRAWN_IF_UNSURE = {
 HELD_OUT = ("headlines-dev", "security-2016", "security-2018", "recalls", "layoffs", "outages")
 HELD_OUT_CRISES = ("2013_Alberta_Floods", "2013_West_Texas_Explosion")
 _OF_THOSE_CRISES = "(?i)alberta|calgary|yyc|abflood|high river|canmore|waco|fertili[sz]er|west,? ?(texas|tx)"
-_MOST_IN_A_SET, _RETOLD_AT_A_TIME = 150_000, 100
+_MOST_IN_A_SET, _RETOLD = 150_000, 40_000
 _SURE = 3.0
 _EVERYDAY, _LOWERED_BY, _RAISED_BY = ("everyday", "sentiment140", "tweeteval"), 3.5, 2.0
 """Most of a stream is everyday posts, so their logits are moved away from the bar. So are those of reports."""
@@ -83,14 +82,9 @@ def labelled(data: Path) -> pl.DataFrame:
 
 def _crisis_reports(data: Path) -> list[str]:
     """Tweets about the crises, most of them moved to other places and hazards."""
-    chance, places, told = random.Random(0), sets.entity_names(data, "loc"), []
-    for name, posts in crises.tweets(data, "train").items():
-        reports = [post for post in posts if post.label and name not in HELD_OUT_CRISES]
-        told += reports[::4]
-        for start in range(0, len(reports), _RETOLD_AT_A_TIME):
-            some = reports[start : start + _RETOLD_AT_A_TIME]
-            told += crises.retold(some, crises.CRISES[name], places, datetime.fromisoformat(some[0].date), chance)[0]
-    return [post.text for post in told]
+    names = [name for name in crises.CRISES if name not in HELD_OUT_CRISES]
+    own = [post for name in names for post in crises.tweets(data, "train")[name][::4] if post.label]
+    return [post.text for post in own + crises.retold_reports(data, names, _RETOLD, random.Random(0))]
 
 
 def lessons(unlabelled: pl.DataFrame, labelled: pl.DataFrame, data: Path) -> pl.DataFrame:
