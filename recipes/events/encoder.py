@@ -1,6 +1,6 @@
 """Rebuild the encoder, from the one at commit 57f1fce, on two cores.
 
-Some whole streams are kept back until the last pass. The encoder before that pass is left in the work folder, so that
+Some whole streams are kept back until the third pass. The encoder before that pass is left in the work folder, so that
 the grouping can be learnt and measured on posts that it has not seen.
 """
 

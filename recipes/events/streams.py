@@ -24,7 +24,7 @@ from recipes.events.data import Post
 from recipes.events.variation import renamed
 
 DEVELOPMENT = ("headlines-dev", "security-2016", "security-2018", "recalls")
-"""The streams that the encoder first sees in its last pass."""
+"""The streams that the encoder first sees in its third pass."""
 DEVELOPMENT_ENCODER = "events-development"
 FIRST_ENCODER = "57f1fce:src/groundswell/weights/events/encoder.onnx"
 START = datetime(2020, 1, 1, tzinfo=UTC)
