@@ -49,6 +49,8 @@ def learn_themes(sample: pl.DataFrame) -> Themes | None:
         return None
     table = pl.DataFrame({"words": [[subject] for subject in subjects]}).with_row_index("theme")
     mentions = Sorter(Themes(table, lexicon)).mentions(sample, clauses)
+    if mentions.is_empty():
+        return None
     table = table.with_columns(name=pl.Series(name_themes(mentions, subjects, lexicon)))
     fewest = max(_FEWEST_MENTIONS, _SMALLEST_SHARE * len(sample))
     sizes = mentions.group_by("theme").len().filter(pl.col("len") >= fewest)
