@@ -64,6 +64,8 @@ class Prepared:
     @cached_property
     def tag_words(self) -> WordIds:
         """For each text, the words of its hashtags."""
+        if not len(self.in_tags.ids):
+            return WordIds(self.in_tags.ids, *np.zeros((2, len(self.body.starts)), np.int64))
         return self.body.only(self.in_tags.lengths > 0).expanded(self.in_tags)
 
     @cached_property
@@ -99,29 +101,26 @@ def prepared(texts: Sequence[str | None] | pl.Series, *, split_hashtags: bool = 
     return Prepared(every, written, body, WordIds.end_to_end(ids, sizes))
 
 
-def matches(texts: pl.Series, pattern: str) -> pl.Series:
-    """As `str.extract_all`, but several times as fast for a pattern with Unicode classes that is used again.
-
-    Given one pattern, Polars learns its states anew. Given one for each of several rows, a thread keeps what it
-    learnt, and the threads of the streaming engine last.
-    """
-    padded = texts if len(texts) > 1 else texts.extend_constant("", 2)
-    rows = pl.DataFrame({"text": padded, "pattern": pl.Series([pattern]).new_from_index(0, len(padded))}).lazy()
-    found = rows.select(pl.col("text").str.extract_all(pl.col("pattern")))
-    return found.collect(engine="streaming" if len(texts) > _FEW_TEXTS else "in-memory").to_series()[: len(texts)]
-
-
 def _tokens(texts: pl.Series) -> tuple[pl.Series, WordIds]:
-    """`Prepared.written` and `Prepared.body`."""
-    if texts.str.contains(" \n", literal=True).any():
+    """`Prepared.written` and `Prepared.body`.
+
+    Given one pattern, Polars spends milliseconds learning its states anew. Given one for each of several rows, a thread
+    keeps what it learnt, and the threads of the streaming engine last.
+    """
+    few = len(texts) <= _FEW_TEXTS
+    if any(" \n" in text for text in texts.to_list()) if few else texts.str.contains(" \n", literal=True).any():
         texts = texts.str.replace_all(" +\n", "\n")
-    if len(texts) <= _FEW_TEXTS:
-        lists = matches(plain(texts) + " ", _WRITTEN).to_list()
+    if few:
+        spaced = pl.Series([*(f"{text} " for text in plain(texts).to_list()), "", ""])
+        lists = spaced.str.extract_all(pl.Series([_WRITTEN] * len(spaced))).to_list()[:-2]
         written = pl.Series(list(chain.from_iterable(lists)), dtype=pl.String)
         return written, WordIds.end_to_end(np.arange(len(written), dtype=np.int32), np.array(list(map(len, lists))))
     # No token holds a space, so the pattern need see each stretch between spaces only once.
     stretches, uses = numbered(texts.str.split(" "))
-    written, in_stretches = numbered(matches(plain(stretches) + " ", _WRITTEN))
+    patterns = pl.Series([_WRITTEN]).new_from_index(0, len(stretches))
+    rows = pl.LazyFrame({"text": plain(stretches) + " ", "pattern": patterns})
+    found = rows.select(pl.col("text").str.extract_all(pl.col("pattern"))).collect(engine="streaming")
+    written, in_stretches = numbered(found.to_series())
     return written, uses.expanded(in_stretches)
 
 

@@ -51,9 +51,10 @@ class GruRunner:
             starts = np.add.outer(words.starts, [0, len(words.ids)]).ravel()
             ids = np.append(words.ids, words.ids + self._size).take(runs(starts, words.lengths.repeat(2)))
             words = WordIds.end_to_end(ids, 2 * words.lengths)
-        order = np.argsort(words.lengths.astype(np.min_scalar_type(words.lengths.max())), kind="stable")
+        order = words.lengths.astype(np.min_scalar_type(words.lengths.max())).argsort(kind="stable")
         logits = np.empty((len(order), len(self._stored["classify.bias"])), np.float32)
-        for batch in np.split(order, range(_TEXTS_AT_A_TIME, len(order), _TEXTS_AT_A_TIME)):
+        for start in range(0, len(order), _TEXTS_AT_A_TIME):
+            batch = order[start : start + _TEXTS_AT_A_TIME]
             # The longest goes twice, since a product of one row alone has other last digits.
             pooled = [self._read(words, np.append(batch, batch[-1]), way)[:-1] for way in range(len(self._inputs))]
             logits[batch] = self._linear("classify", np.tanh(self._linear("mix", np.hstack(pooled))))

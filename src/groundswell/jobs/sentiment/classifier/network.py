@@ -110,7 +110,7 @@ class OnnxNetwork:
 
     def _run(self, texts: pl.Series, check_language: bool) -> tuple[Floats, Flags, Flags]:
         """Each text's logits, whether it is English, and whether it was cut."""
-        cut = texts.str.len_chars().to_numpy() > MOST_CHARACTERS
+        cut = np.fromiter(map(len, texts.to_list()), int) > MOST_CHARACTERS
         texts = both_ends(texts, MOST_CHARACTERS) if cut.any() else texts
         if not self.knows_topics:
             texts = texts.str.replace_all(TOPIC_MARK, "")

@@ -26,4 +26,4 @@ def marked(texts: pl.Series, topics: Sequence[str | None] | pl.Series | None) ->
 
 def has_topic(texts: pl.Series) -> NDArray[np.bool_]:
     """Whether each text has a topic marked."""
-    return texts.str.contains(TOPIC_MARK, literal=True).fill_null(False).to_numpy()
+    return np.array([TOPIC_MARK in (text or "") for text in texts.to_list()], bool)
