@@ -1,7 +1,6 @@
 """Rebuild the shared vocabulary and its int8 embedding table."""
 
 import json
-import lzma
 
 from safetensors.numpy import load_file, save
 
@@ -14,7 +13,7 @@ def main() -> None:
     tokenizer = json.loads(pretrained_file(BASE, "tokenizer.json").read_bytes()) | {"padding": None, "truncation": None}
     rows, scales = to_int8(load_file(pretrained_file(BASE, "model.safetensors"))["embeddings.word_embeddings.weight"])
     files = {
-        "tokenizer.json.xz": lzma.compress(json.dumps(tokenizer).encode()),
+        "tokenizer.json": json.dumps(tokenizer).encode(),
         "table.safetensors": save({"rows": rows, "scales": scales}),
     }
     ModelFolder("pieces", {"base": BASE}, files).save(SHIPPED / "pieces")

@@ -1,6 +1,5 @@
 """Text to word pieces, and the one embedding table that every shipped encoder reads."""
 
-import lzma
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -52,7 +51,7 @@ class Vocabulary:
     """The word pieces and their int8 vectors."""
 
     def __init__(self, model: ModelFolder) -> None:
-        self._tokenizer = read_tokenizer(lzma.decompress(model.files["tokenizer.json.xz"]).decode())
+        self._tokenizer = read_tokenizer(model.files["tokenizer.json"].decode())
         table = load(model.files["table.safetensors"])
         self._rows, self._scales = table["rows"], table["scales"]
         self.width: int = self._rows.shape[1]
