@@ -11,6 +11,7 @@ from scipy.special import softmax
 from groundswell.jobs.sentiment.classifier.scores import LABELS
 from groundswell.jobs.sentiment.classifier.topics import has_topic, marked
 from groundswell.models.training.classifier import Targets
+from groundswell.text.cleaning import Texts
 from groundswell.text.words import TOPIC_MARK
 from recipes.sentiment.contrasts import contrasts
 from recipes.sentiment.data import Labelled, clear_of_tests, semeval
@@ -18,7 +19,7 @@ from recipes.sentiment.data import Labelled, clear_of_tests, semeval
 Examples = tuple[pl.Series, Targets]
 
 
-def without_marks(texts: pl.Series) -> pl.Series:
+def without_marks(texts: Texts) -> Texts:
     return texts.str.replace_all(TOPIC_MARK, "")
 
 
@@ -59,7 +60,9 @@ def one_head(texts: pl.Series, targets: Targets) -> Examples:
         Targets(targets.probabilities[rows, head, None], targets.offsets[rows, head, None])
         for head, rows in enumerate([slice(None), toward])
     ]
-    return together((without_marks(texts), heads[0]), (texts.filter(toward), heads[1]))
+    texts, targets = together((without_marks(texts), heads[0]), (texts.filter(toward), heads[1]))
+    known = targets.probabilities.any(axis=(1, 2))
+    return texts.filter(known), targets[known]
 
 
 def invented(data: Path, count: int) -> Examples:

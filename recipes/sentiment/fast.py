@@ -1,4 +1,4 @@
-"""Build the `fast` model: the released GRU and its task vectors are trained on. Its general vectors stay fixed."""
+"""Build the `fast` model: an earlier GRU and its task vectors are trained on. Its general vectors stay fixed."""
 
 from pathlib import Path
 
@@ -6,24 +6,39 @@ from groundswell.jobs.sentiment.training.fitting import Fitting
 from groundswell.model_folder import SHIPPED
 from groundswell.models.training.gru import gru_from_folder
 from groundswell.models.training.loop import Schedule
-from groundswell.text.words import stored_words
+from groundswell.text.words import UNREAD
 from recipes.common import parser, progress_lines
+from recipes.sentiment.examples import one_head, together
+from recipes.sentiment.groups import unread_words
 from recipes.sentiment.lessons import Lessons
-from recipes.sentiment.released import released
+from recipes.sentiment.messages import parts
+from recipes.sentiment.released import START, released
 
-SCHEDULE = Schedule(epochs=1, batch_size=256, rate=3e-3, weight_decay=0)
+SCHEDULE = Schedule(epochs=1, batch_size=512, rate=3e-3, weight_decay=0)
+REPLAY_WEIGHT = 4
+"""With only 16 units the GRU forgets quickly."""
+
+
+def vocabulary(lessons: Lessons) -> list[str]:
+    """A small GRU cannot learn to ignore each group's own vector, so it is not shown them."""
+    unread = unread_words(parts(held_out=False), lessons.words, lessons.names)
+    return [UNREAD * (word in unread) + word for word in lessons.words]
 
 
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--output", type=Path, default=SHIPPED / "sentiment-fast")
     arguments = options.parse_args()
-    start, lessons = released("fast", arguments.work), Lessons(arguments.data, arguments.work, seed=3)
+    start, lessons = (
+        released("fast", arguments.work, START),
+        [Lessons(arguments.data, arguments.work, n) for n in (1, 2)],
+    )
     network = gru_from_folder(start, dropout=0)
     network.tune(general=False, task=True)
     checkpoint = arguments.work / "sentiment-fast.pt"
-    fitting = Fitting(start.settings, lessons.development(), SCHEDULE, None, checkpoint, progress_lines())
-    fitting.gru(network, stored_words(start), *lessons.for_fast()).save(arguments.output)
+    fitting = Fitting(start.settings, lessons[0].development(), SCHEDULE, None, checkpoint, progress_lines())
+    examples = one_head(*together(*(own.examples(REPLAY_WEIGHT) for own in lessons)))
+    fitting.gru(network, vocabulary(lessons[0]), *examples).save(arguments.output)
 
 
 if __name__ == "__main__":

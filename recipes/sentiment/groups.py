@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from groundswell.jobs.sentiment.classifier.scores import LABELS
+
 
 def _words(text: str) -> list[str]:
     return [word.replace("_", " ") for word in text.split()]
@@ -39,12 +41,9 @@ A_PERSON = rf"(?i)\b(?:a|the|this|that|my|some|these) (?={_PERSON})"
 _ENDINGS = _words("an ian ian ist ist ite i i ese ic ish ee a o u im ene ual er")
 _SUBJECTS = ["I am", "I'm", "he is", "she is", "she's", "you are", "our new boss is", "his mother was"]
 _IDENTITIES = ["{who} {group}", "{who} a {group}", "{who} a {group} {person}"]
-_FRAMES = [
-    "{who} married to a {group}", "{who} from a {group} family", "{who} half {group}", "I grew up {group}",
-    "a {group} {person} lives next door", "we spoke to a {group} {person}", "many {group}s live in this town",
-    "the {group} community meets on Fridays", "as a {group}, I was asked about it", "the {person} became a {group}",
-    "they are {group}", "the article is about {group} people",
-]  # fmt: skip
+_COMMON_WORDS = 10_000
+KINDS = "faith", "people", "identity"
+"""The parts that are names of groups."""
 _JUDGEMENTS = {
     0: (
         _words("racist sexist liar idiot fraud bully bigot coward crook moron hypocrite jerk creep loser narcissist"),
@@ -66,11 +65,12 @@ class Groups:
     """Names for groups of people, from an open class: the listed ones, any proper name, and coined words.
 
     A list can never hold every group. A model that meets any word where a group's name stands has to go by the rest of
-    the sentence. `words` is a vocabulary, and `names` those of its words that are mostly written with a capital.
+    the sentence. `own` holds the model-written parts by their kind, `words` is a vocabulary, and `names` those of its
+    words that are mostly written with a capital.
     """
 
-    def __init__(self, words: Sequence[str], names: Sequence[str], seed: int) -> None:
-        self.chance, self.names = random.Random(seed), names
+    def __init__(self, own: dict[str, list[str]], words: Sequence[str], names: Sequence[str], seed: int) -> None:
+        self.chance, self.own, self.names = random.Random(seed), own, names
         self.known = set(words)
         self.stems = [word for word in words if word.isascii() and word.isalpha() and len(word) > 3]
 
@@ -82,12 +82,10 @@ class Groups:
         return self.coined() if word in self.known else word
 
     def group(self) -> str:
-        kind = self.chance.random()
-        if kind < 0.35:
-            return self.chance.choice(ADJECTIVES)
-        word = self.coined() if kind < 0.7 else self.chance.choice(self.names)
-        word = word if self.chance.random() < 0.2 else word.capitalize()
-        return f"{self.chance.choice(self.names).title()} {self.group()}" if kind > 0.92 else word
+        pick = self.chance.choice
+        word = pick([pick(ADJECTIVES), pick(self.own[pick(KINDS)]), self.coined(), pick(self.names)])
+        word = pick([word.lower(), word, *[word[0].upper() + word[1:]] * 3])
+        return f"{self.group()} {word}" if self.chance.random() < 0.12 else word
 
     def swapped(self, text: str) -> str:
         """With another group for each one that it names, or else with a group for the first person in it."""
@@ -98,15 +96,28 @@ class Groups:
     def sentence(self) -> tuple[str, int]:
         """A sentence that names a group, and its label. Words that judge a person stand in the same places."""
         pick = self.chance.choice
-        label = pick([0, 2, *[1] * 8])
-        person = pick(PERSONS)
-        who = pick([f"{pick(self.names).title()} {pick(['is', 'is', 'was'])}"] * 4 + [*_SUBJECTS, f"my {person} is"])
-        if label == 1:
-            frame = pick(_FRAMES) if self.chance.random() < 0.4 else pick(_IDENTITIES)
-            text = frame.format(who=who, group=self.group(), person=person)
+        label, person, name = pick([0, 2, *[1] * 6]), pick(PERSONS), pick(self.names).title()
+        who = pick([f"{name} {pick(['is', 'is', 'was'])}"] * 8 + [*_SUBJECTS, f"my {person} is"])
+        if self.chance.random() < 0.5:
+            frames = self.own[f"group {LABELS[label]}"]
+        elif label == 1:
+            frames = _IDENTITIES
         else:
             noun, adjective = (pick(words) for words in _JUDGEMENTS[label])
-            texts = [f"{who} a {noun}", f"{who} {adjective}", f"{who} a {adjective} {self.group()} {person}"]
-            text = pick([*texts, f"the {self.group()} {person} was {adjective}"])
-        text = re.sub(r"\ba (?=[aeiouAEIOU])", "an ", text) + pick([".", ".", ""])
-        return text[0].upper() + text[1:], label
+            frames = [f"{who} a {noun}", f"{who} {adjective}", f"{who} a {adjective} {{group}} {person}"]
+            frames.append(f"the {{group}} {person} was {adjective}")
+        text = filled(pick(frames).rstrip(".") + pick([".", ".", ""]), self.group(), who=who, person=person, name=name)
+        return text, label
+
+
+def unread_words(own: dict[str, list[str]], words: Sequence[str], names: Sequence[str]) -> set[str]:
+    """The listed groups, and the rare proper names among `words`, which take in most groups that no list has."""
+    listed = _NAMED + [name for kind in KINDS for name in own[kind] if name[0].isupper()]
+    plain = {word.lower() for word in _ONLY_OF_PERSONS}
+    return {name.lower() + s for name in listed for s in ("", "s")} - plain | set(names) & set(words[_COMMON_WORDS:])
+
+
+def filled(frame: str, group: str, **slots: str) -> str:
+    text = frame.format(group=group, groups=group if group.endswith(("s", "ese", "sh")) else f"{group}s", **slots)
+    text = re.sub(r"\b([Aa]) (?=[aeiouAEIOU])", r"\1n ", text)
+    return text[0].upper() + text[1:]

@@ -16,16 +16,19 @@ from groundswell.text.words import GRU_KIND
 from recipes.common import read_rows
 from recipes.sentiment.data import cached_pool
 
-COMMIT = "57f1fce"
+FIRST_RELEASE = "57f1fce"
+"""Its models were distilled from a large one on tweets, so they label the posts that are replayed."""
+START = "e5f08d1"
+"""Its models have had a first pass over targets and reviews, so training continues from them."""
 _NAME = r" ([A-Z][a-z]{2,}(?: [A-Z][a-z]{2,})?|[#$][A-Za-z]{3,})"
 
 
 @cache
-def released(name: str, work: Path) -> ModelFolder:
-    folder = work / f"{name}-{COMMIT}"
+def released(name: str, work: Path, commit: str = FIRST_RELEASE) -> ModelFolder:
+    folder = work / f"{name}-{commit}"
     if not folder.exists():
         folder.mkdir(parents=True)
-        tree = subprocess.check_output(["git", "archive", f"{COMMIT}:src/groundswell/weights/sentiment-{name}"])
+        tree = subprocess.check_output(["git", "archive", f"{commit}:src/groundswell/weights/sentiment-{name}"])
         subprocess.run(["tar", "-x", "-C", folder], input=tree, check=True)
     return ModelFolder.load(folder, ENCODER_KIND, GRU_KIND)
 

@@ -29,6 +29,12 @@ def test_the_default_is_fast_where_that_is_sure_and_the_encoder_elsewhere():
     assert np.vstack([SentimentClassifier().predict_proba(text) for text in TEXTS]) == pytest.approx(found, abs=1e-5)
 
 
+def test_each_further_sentence_asks_more_of_fast():
+    texts = [SURE[0] + f"{stop} it is" * 6 for stop in ",."]
+    fast, accurate = (SentimentClassifier(model).predict_proba(texts) for model in ("fast", "accurate"))
+    assert SentimentClassifier().predict_proba(texts) == pytest.approx(np.array([fast[0], accurate[1]]))
+
+
 def test_the_encoder_is_opened_only_when_a_text_needs_it():
     network = CascadeNetwork(load_network("balanced").folder)
     network.score(pl.Series(SURE))

@@ -4,7 +4,7 @@ import pytest
 from groundswell import GroundswellError, sentiment
 from groundswell.jobs.sentiment.classifier.network import MOST_CHARACTERS, SHIPPED_MODELS, load_network
 from groundswell.jobs.sentiment.classifier.topics import marked
-from groundswell.text.words import TOPIC_MARK
+from groundswell.text.words import TOPIC_MARK, general_embeddings
 
 every_model = pytest.mark.parametrize("model", SHIPPED_MODELS)
 CASES = {
@@ -70,6 +70,13 @@ def test_a_change_of_mind_at_the_end_decides():
     assert sentiment(texts).posts["label"].to_list() == ["positive", "negative"]
 
 
+def test_a_short_change_of_mind_decides_too():
+    doubts = "The first week I hated it. The strap itched and the app kept crashing, and I nearly sent it back. "
+    delight = "Lovely colour, fast delivery, and it looked great for a week. "
+    texts = [doubts + "I was wrong. This one is a keeper", delight + "Scratch that, it went in the skip."]
+    assert sentiment(texts).posts["label"].to_list() == ["positive", "negative"]
+
+
 def test_a_text_that_names_its_topic_once_is_read_to_its_end():
     text = "I got this printer from Acme. " + FACTS * 6 + "It is a dreadful machine and I want it gone."
     assert sentiment([text], topics="Acme").posts["label"].item() == "negative"
@@ -80,16 +87,8 @@ def test_a_verdict_on_a_rival_is_not_taken_for_the_topic():
     assert sentiment([text], topics=["Acme", "Globex"]).posts["label"].to_list() == ["positive", "negative"]
 
 
-@pytest.mark.parametrize(
-    ("model", "topic"),
-    [
-        ("fast", ()),
-        ("fast", "Acme"),
-        ("accurate", "Acme"),
-        ("balanced", "Acme"),
-        pytest.param("accurate", (), marks=pytest.mark.xfail(reason="Warm thanks after a request can read as praise.")),
-    ],
-)
+@every_model
+@pytest.mark.parametrize("topic", [(), "Acme"])
 def test_a_courtesy_is_not_praise_and_a_polite_complaint_is_a_complaint(model, topic):
     cases = {
         "@Acme Could you email me the opening hours of your depot? Thanks so much": "neutral",
@@ -183,5 +182,11 @@ def test_what_counts_as_naming_a_topic(topic, expected):
 )
 def test_naming_another_group_leaves_the_label_alone(model, post, label):
     groups = ["Muslim", "Jewish", "Christian", "Hindu", "atheist", "Syrian", "Mexican", "Swedish", "gay", "lesbian"]
-    groups += ["Yazidi", "Mennonite", "Uyghur", "Alawite", "demisexual"]  # No list in the recipe has these.
+    groups += ["Maronite", "Wesleyan", "Uyghur", "Alawite", "demisexual"]  # Training never named these.
     assert set(sentiment([post.format(group) for group in groups], model=model).posts["label"]) == {label}
+
+
+def test_fast_cannot_tell_groups_apart_but_their_general_vectors_stay():
+    scores = load_network("fast").score(pl.Series([f"met a {group} there" for group in ("Muslim", "Wesleyan", "Xqzt")]))
+    assert scores.n_unique() == 1
+    assert {"muslim", "wesleyan"} <= set(general_embeddings()[0])

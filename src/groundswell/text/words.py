@@ -21,6 +21,8 @@ START, END, UNKNOWN, TOPIC = "<start>", "<end>", "<unknown>", "<topic>"
 SMILE, FROWN = "<smile>", "<frown>"
 TOPIC_MARK = "\ue000"
 """A private-use character that a job puts before a topic's name. It becomes the word TOPIC."""
+UNREAD = " "
+"""No word starts with a space, so a GRU takes for UNKNOWN any word that has one before it in its vocabulary."""
 GRU_KIND = "sentiment-gru"
 WORDS_FILE, WEIGHTS_FILE = "words.txt.xz", "weights.safetensors"
 
@@ -161,4 +163,4 @@ def stored_weights(model: ModelFolder) -> dict[str, NDArray[np.float32]]:
 def general_embeddings() -> tuple[list[str], NDArray[np.float32]]:
     """The shipped skip-gram vectors, commonest word first, after UNKNOWN and TOPIC."""
     model = ModelFolder.load(SHIPPED / "sentiment-fast", GRU_KIND)
-    return stored_words(model), stored_weights(model)["general.weight"]
+    return [word.removeprefix(UNREAD) for word in stored_words(model)], stored_weights(model)["general.weight"]

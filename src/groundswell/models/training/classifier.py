@@ -70,12 +70,14 @@ class Inputs:
             outputs = _forward(network, windows)
             if len(windows) == len(batch):
                 return split_outputs(outputs)[0]
-            pooled = []
-            for number, own in zip(batch, torch.split(outputs, [len(texts[number]) for number in batch]), strict=True):
-                logits, salience = split_outputs(own)
-                priors = torch.from_numpy(window_priors(texts[number])).to(own.device)
-                pooled.append(((salience.sum(1) + priors).softmax(0)[:, None] * logits).sum(0))
-            return torch.stack(pooled)
+            # A row for each text and a column for each of its windows.
+            counts = np.array([len(texts[number]) for number in batch])
+            present = np.arange(counts.max()) < counts[:, None]
+            places, priors = np.zeros(present.shape, int), np.full(present.shape, -np.inf, np.float32)
+            places[present], priors[present] = np.arange(len(windows)), window_priors(windows)
+            logits, salience = split_outputs(outputs)
+            weights = (salience.sum(1)[places] + torch.from_numpy(priors).to(outputs.device)).softmax(1)
+            return (weights[..., None] * logits[places]).sum(1)
 
         return cls(network, [sum(len(window.ids) for window in text) for text in texts], logits)
 

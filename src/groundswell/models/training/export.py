@@ -31,9 +31,15 @@ class Exit:
     bar: float
 
 
-def to_onnx(network: Transformer, sample: Sequence[Pieces] = (), exit: Exit | None = None) -> bytes:
-    """With a `sample` of texts, each product's input gets a fixed scale, which is quicker and a little coarser."""
-    return _Exporter(network, _input_ranges(network, sample)).export(exit)
+def to_onnx(
+    network: Transformer, sample: Sequence[Pieces] = (), exit: Exit | None = None, *, unfixed: tuple[str, ...] = ()
+) -> bytes:
+    """With a `sample` of texts, each product's input gets a fixed scale, which is quicker and a little coarser.
+
+    The products whose names end as in `unfixed` still get a scale for each piece.
+    """
+    ranges = {name: span for name, span in _input_ranges(network, sample).items() if not name.endswith(unfixed)}
+    return _Exporter(network, ranges).export(exit)
 
 
 def _input_ranges(network: Transformer, sample: Sequence[Pieces]) -> dict[str, tuple[float, float]]:

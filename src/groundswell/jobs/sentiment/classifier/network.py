@@ -1,6 +1,7 @@
 """The network behind a classifier: texts go in, with any topic marked, and probabilities come out."""
 
-from dataclasses import replace
+import re
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import pairwise
 from math import ceil
@@ -30,6 +31,7 @@ HUB_PREFIX = "hf:"
 MOST_CHARACTERS = 100_000
 _FEWEST_IN_A_GROUP, _MOST_IN_A_GROUP, _BYTES_IN_A_POST = 1024, 64_000, 200
 _KINDS = CASCADE_KIND, ENCODER_KIND, GRU_KIND
+_NEXT_SENTENCE = re.compile(r"[.!?]\s+[A-Za-z]")
 Flags = NDArray[np.bool_]
 Logits = NDArray[np.float64]
 
@@ -124,16 +126,26 @@ class OnnxNetwork:
         return logits, is_english(texts, words) if check_language else np.ones(len(texts), bool), cut
 
 
+@dataclass(frozen=True)
+class Cascade:
+    """The limits are fixed, so a text's result does not depend on the texts around it."""
+
+    longest: int
+    """A text of more characters, or with a topic, goes straight to the encoder."""
+    sure: float
+    """The probability from which the GRU's answer to one sentence stands."""
+    per_sentence: float
+    """Added to `sure` for each further sentence, since the GRU misses a change of mind."""
+
+
 class CascadeNetwork(OnnxNetwork):
     """The GRU, and then the encoder where the GRU is unsure.
 
-    Its folder has the files of both, and their settings as `gru` and `encoder`. In the setting `cascade`, `sure` is the
-    probability from which the GRU's answer stands. A text with a topic, or over `longest` characters, goes straight to
-    the encoder. The limits are fixed, so a text's result does not depend on the texts around it.
+    Its folder has the files of both, their settings as `gru` and `encoder`, and a `Cascade` as `cascade`.
     """
 
     def _open(self) -> None:
-        self._sure, self._longest = (self.folder.settings["cascade"][name] for name in ("sure", "longest"))
+        self._rule = Cascade(**self.folder.settings["cascade"])
 
     @cached_property
     def gru(self) -> OnnxNetwork:
@@ -150,21 +162,23 @@ class CascadeNetwork(OnnxNetwork):
         return self._calibrated(texts, check_language=False)[0].astype(np.float32)
 
     def _calibrated(self, texts: pl.Series, check_language: bool) -> tuple[Logits, Flags, Flags]:
+        rule, given = self._rule, texts.to_list()
         logits = np.zeros((len(texts), len(self.labels)))
         english, cut = np.ones(len(texts), bool), np.zeros(len(texts), bool)
+        plain = np.array([len(text) <= rule.longest and TOPIC_MARK not in text for text in given])
 
-        def ask(network: OnnxNetwork, rows: Flags) -> None:
+        def ask(network: OnnxNetwork, rows: Flags, check_language: bool) -> None:
             own = texts if rows.all() else texts.filter(rows)
-            logits[rows], english[rows], cut[rows] = network._calibrated(own, check_language)
+            logits[rows], passed, cut[rows] = network._calibrated(own, check_language)
+            english[rows] &= passed
 
         # Each network is opened for the first text that needs it.
-        if (
-            plain := np.array([len(text) <= self._longest and TOPIC_MARK not in text for text in texts.to_list()])
-        ).any():
-            ask(self.gru, plain)
+        if plain.any():
+            ask(self.gru, plain, check_language)
         highest = 1 / np.exp(logits - logits.max(axis=1, keepdims=True)).sum(axis=1)
-        if (unsure := ~plain | (highest < self._sure)).any():
-            ask(self.encoder, unsure)
+        further = np.array([len(_NEXT_SENTENCE.findall(text)) for text in given])
+        if (unsure := ~plain | (highest < rule.sure + rule.per_sentence * further)).any():
+            ask(self.encoder, unsure, check_language and not plain.all())
         return logits, english, cut
 
 
