@@ -86,8 +86,13 @@ def __dir__() -> list[str]:
     return __all__
 
 
-def __getattr__(name: str) -> Any:
+def public_name(package: str, name: str) -> Any:
+    """One of `__all__`, which each package above its home also offers."""
     for home, names in _HOMES.items():
-        if name in names:
+        if name in names and f"groundswell.{home}".startswith(package):
             return getattr(import_module(f"groundswell.{home}"), name)
-    raise AttributeError(f"module 'groundswell' has no attribute {name!r}")
+    raise AttributeError(f"module {package!r} has no attribute {name!r}")
+
+
+def __getattr__(name: str) -> Any:
+    return public_name(__name__, name)

@@ -1,5 +1,6 @@
 """What a released commit wrote still opens, and answers as it did."""
 
+import importlib
 import json
 import shutil
 from pathlib import Path
@@ -67,3 +68,16 @@ def test_an_incident_in_a_state_keeps_its_id_and_its_evidence(tmp_path):
     more = pl.DataFrame({"id": list("uvwxyz"), "date": day, "text": texts})
     [alert] = groundswell.watch(more, state=state, keywords="ddos", once=True)
     assert (alert.id, alert.kind, alert.evidence) == (f"{last['incident']}-3", "growth", 10)
+
+
+@pytest.mark.parametrize(
+    ("job", "names"),
+    [
+        ("sentiment", "train_sentiment evaluate_sentiment GruOptions LabelOptions"),
+        ("ideas", "evaluate_ideas train_tagger"),
+    ],
+)
+def test_a_jobs_package_has_the_names_that_the_first_manual_gave(job, names):
+    package = importlib.import_module(f"groundswell.jobs.{job}")
+    assert all(getattr(package, name) is getattr(groundswell, name) for name in names.split())
+    assert not hasattr(package, "watch")

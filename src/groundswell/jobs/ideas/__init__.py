@@ -1,1 +1,7 @@
 """Which methods spread, from which field to which."""
+
+from functools import partial
+
+from groundswell import public_name
+
+__getattr__ = partial(public_name, __name__)

@@ -1,1 +1,7 @@
 """How people feel, about what, and when it changed."""
+
+from functools import partial
+
+from groundswell import public_name
+
+__getattr__ = partial(public_name, __name__)
