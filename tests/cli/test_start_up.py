@@ -70,3 +70,15 @@ def test_a_missing_or_wrong_value_is_still_refused(words, named):
 def test_shipped_models_match_the_checksums_that_loading_them_skips(tmp_path):
     for folder in shutil.copytree(SHIPPED, tmp_path / "weights").iterdir():
         assert ModelFolder.load(folder, json.loads((folder / MANIFEST).read_bytes())["kind"]).kind
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("events a.csv -o out --prior 5%", "'--prior': '5%' is not a number, such as 0.05."),
+        ("ideas a.csv -o out --communities many", "'--communities': 'many' is not a whole number."),
+        ("sentiment a.csv -o out --period weekly", "'--period': 'weekly' is not one of 'hour'"),
+    ],
+)
+def test_a_wrong_value_is_explained_in_plain_words(words, said):
+    assert said in CliRunner().invoke(app, words.split()).output

@@ -1,15 +1,18 @@
 """Help as plain text. Typer's own draws boxes with Rich, whose import takes longer than all the rest of --help."""
 
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from typer import BadParameter
 from typer.core import TyperCommand, TyperGroup
 
 from groundswell.cli.start_up import converted
 
 _EXAMPLE = "Example: "
+_NOT_PARSED = {"valid number": "a number, such as 0.05", "valid integer": "a whole number"}
 
 
 @dataclass(frozen=True)
@@ -93,12 +96,24 @@ def _write(command: Any, context: Any, page: Any) -> None:
             page.write_dl(rows, col_max=24)
 
 
+def _checked(by_typer: Callable[[Any, Any], Any], context: Any, value: Any) -> Any:
+    """Typer's check of a value, whose errors are otherwise in Pydantic's words."""
+    try:
+        return by_typer(context, value)
+    except BadParameter as error:
+        for phrase, wanted in _NOT_PARSED.items():
+            if phrase in error.message:
+                error.message = f"{value!r} is not {wanted}."
+        error.message = error.message.removeprefix("Value error, ")
+        raise
+
+
 class Command(TyperCommand):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.context_settings["default_map"] = {"help": False}
         for parameter in self.params:
-            vars(parameter)["process_value"] = partial(converted, parameter, parameter.process_value)
+            vars(parameter)["process_value"] = partial(converted, parameter, partial(_checked, parameter.process_value))
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
         _write(self, ctx, formatter)
