@@ -56,20 +56,17 @@ class Lessons:
 
     def examples(self, replay_weight: float) -> Examples:
         posts, replayed = self.replayed(self.old_posts())
-        return together((posts, Targets.soft(replay_weight * replayed.probabilities)), *self.new().values())
-
-    def new(self) -> dict[str, Examples]:
-        """What the released models have not learnt, by kind."""
-        return {
-            "targets": together(*[self.toward_targets()] * 2),
-            "opinions": self.opinions(3500),
-            "rated": self.rated(),
-            "contrasts": invented(self.data, 16_000),
-            "written": together(*[gold(written(), 0.5)] * 2),
-            "messages": with_labels(self.messages(MESSAGES)),
-            "addressed": self.addressed(5000),
-            "groups": self.about_groups(36_000, 6000),
-        }
+        return together(
+            (posts, Targets.soft(replay_weight * replayed.probabilities)),
+            *[self.toward_targets()] * 2,
+            self.opinions(3500),
+            self.rated(),
+            invented(self.data, 16_000),
+            *[gold(written(), 0.5)] * 2,
+            with_labels(self.messages(MESSAGES)),
+            self.addressed(5000),
+            self.about_groups(36_000, 6000),
+        )
 
     def old_posts(self) -> pl.Series:
         """The posts to replay. Those on public affairs are few, so they also come spliced, with other names marked."""

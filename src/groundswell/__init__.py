@@ -1,10 +1,10 @@
 """Events, sentiment and ideas from dated text."""
 
 import os
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from groundswell.errors import GroundswellError
+from groundswell.public import public_name
 
 if TYPE_CHECKING:
     from groundswell.io import ReadOptions, inspect
@@ -59,39 +59,9 @@ __all__ = [
     "watch",
 ]
 
-# Loaded on first use, so that `--help` and each job pay only for their own imports.
-_HOMES = {
-    "io": ("ReadOptions", "inspect"),
-    "jobs.events.detection.detector": ("EventDetector",),
-    "jobs.events.evaluate": ("evaluate_events",),
-    "jobs.events.paper.lstm": ("LstmOptions",),
-    "jobs.events.pipeline.job": ("events",),
-    "jobs.events.result": ("EventsResult",),
-    "jobs.ideas.extraction.tagger": ("PhraseTagger",),
-    "jobs.ideas.labelled": ("evaluate_ideas", "train_tagger"),
-    "jobs.ideas.pipeline": ("ideas",),
-    "jobs.ideas.result": ("IdeasResult",),
-    "jobs.sentiment.classifier.estimator": ("SentimentClassifier",),
-    "jobs.sentiment.evaluation": ("evaluate_sentiment",),
-    "jobs.sentiment.labelled": ("LabelOptions",),
-    "jobs.sentiment.paper.options": ("GruOptions",),
-    "jobs.sentiment.pipeline": ("sentiment",),
-    "jobs.sentiment.result": ("SentimentResult",),
-    "jobs.sentiment.training": ("train_sentiment",),
-    "watching": ("Alert", "AlertPost", "Watch", "watch"),
-}
-
 
 def __dir__() -> list[str]:
     return __all__
-
-
-def public_name(package: str, name: str) -> Any:
-    """One of `__all__`, which each package above its home also offers."""
-    for home, names in _HOMES.items():
-        if name in names and f"groundswell.{home}".startswith(package):
-            return getattr(import_module(f"groundswell.{home}"), name)
-    raise AttributeError(f"module {package!r} has no attribute {name!r}")
 
 
 def __getattr__(name: str) -> Any:

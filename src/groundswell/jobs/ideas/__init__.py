@@ -2,6 +2,6 @@
 
 from functools import partial
 
-from groundswell import public_name
+from groundswell.public import public_name
 
 __getattr__ = partial(public_name, __name__)
