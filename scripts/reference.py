@@ -3,7 +3,9 @@
 import ast
 import dataclasses
 import inspect
+import re
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise, zip_longest
 from pathlib import Path
@@ -18,7 +20,13 @@ from groundswell.result import Result
 
 DOCS = Path(__file__).parent.parent / "docs"
 MARK = "<!-- `make reference` writes all that follows from the code. -->\n"
-SHARED_HEADING = "Reading"
+READING = "Reading"
+# Public for the jobs' pipelines to call, and of no use to a reader of the manual.
+STAGES = {
+    "EventDetector": {"read", "skim", "screened", "sample_size", "adapt", "judge", "questions"},
+    "PhraseTagger": {"phrases", "probabilities"},
+}
+Row = tuple[str, str]
 
 
 def commands(command: Any = None, name: str = "groundswell", parent: Any = None) -> Iterator[tuple[str, Help]]:
@@ -31,24 +39,46 @@ def commands(command: Any = None, name: str = "groundswell", parent: Any = None)
 
 
 def command_reference() -> Iterator[str]:
-    shared: dict[str, str] = {}
-    for name, described in commands():
+    """A section for each command. An option is described under the first command that takes it."""
+    every = dict(commands())
+    leaves = {name: described for name, described in every.items() if "Commands" not in described.lists}
+    posts, papers = (leaves[f"groundswell {job}"].lists[READING] for job in ("sentiment", "ideas"))
+
+    yield _wrapped(f"The commands are {', '.join(map(_link, leaves))}.")
+    yield _table("With no command", _options(every["groundswell"])["Options"])
+    described_under: dict[Row, str] = {}
+    for name, described in leaves.items():
         yield from (f"## {name}", *map(_wrapped, described.paragraphs), _code("text", described.usage))
-        lists = dict(described.lists)
-        if parts := lists.pop("Commands", None):
-            links = [(f"[`{part}`](#{name.replace(' ', '-')}-{part})", purpose) for part, purpose in parts]
-            yield _table("Commands", links)
-        else:
-            yield from ("For example:", _code("sh", "\n".join(described.examples)))
-        reading = lists.pop(SHARED_HEADING, [])
-        for heading, rows in lists.items():
-            if own := [(f"`{option}`", meaning) for option, meaning in rows if option != "-h, --help"]:
+        yield _code("sh", "\n".join(described.examples))
+        elsewhere = defaultdict(list)
+        for heading, rows in _options(described).items():
+            for row in rows:
+                if described_under.setdefault(row, name) != name:
+                    elsewhere[described_under[row]].append(f"`{row[0].split()[0].rstrip(',')}`")
+            if own := [row for row in rows if described_under[row] == name]:
                 yield _table(heading, own)
-        if reading:
-            shared |= reading
-            names = ", ".join(f"`{option.split()[0]}`" for option, _ in reading)
-            yield _wrapped(f"[Reading options](#reading-options): {names}.")
-    yield from ("## Reading options", _table("Options", [(f"`{option}`", it) for option, it in shared.items()]))
+        notes = [f"As for {_link(other)}: {', '.join(options)}." for other, options in elsewhere.items()]
+        reading = set(described.lists.get(READING, ()))
+        if kinds := [kind for kind, rows in (("posts", posts), ("papers", papers)) if reading >= set(rows)]:
+            notes.append(f"It takes the [reading options](#reading-options) for {' and '.join(kinds)}.")
+        if notes:
+            yield "\n".join(notes)
+
+    yield "## Reading options"
+    yield _table("For posts", [row for row in posts if row not in papers])
+    yield _table("For papers", [row for row in papers if row not in posts])
+    yield _table("For both", [row for row in posts if row in papers])
+
+
+def _link(command: str) -> str:
+    return f"[`{command.removeprefix('groundswell ')}`](#{command.replace(' ', '-')})"
+
+
+def _options(described: Help) -> dict[str, list[Row]]:
+    """By heading, with the arguments leading the options, and without --help and the reading options."""
+    lists = {heading: rows for heading, rows in described.lists.items() if heading != READING}
+    lists["Options"] = [row for row in lists.pop("Arguments", []) + lists["Options"] if row[0] != "-h, --help"]
+    return lists
 
 
 def python_reference() -> Iterator[str]:
@@ -70,21 +100,29 @@ def _is_ours(kind: Any) -> bool:
 def _class(kind: type, *, is_public: bool) -> Iterator[str]:
     node = _source(kind)
     yield f"### {kind.__name__}" + ("" if is_public else f" in `{kind.__module__}`")
-    if kind is not Result and issubclass(kind, Result):
-        yield "A [`Result`](#result-in-groundswellresult)."
     yield from _about(kind)
     shown = {field.name for field in dataclasses.fields(kind) if field.repr} if dataclasses.is_dataclass(kind) else ()
-    members = []
+    is_result = kind is not Result and issubclass(kind, Result)
+    tables, members = [], []
     for part, following in pairwise([*node.body, None]):
         if isinstance(part, ast.AnnAssign) and ast.unparse(part.target) in shown:
             meaning = ast.literal_eval(following.value) if isinstance(following, ast.Expr) else ""
-            members.append(_commented(ast.unparse(part), meaning))
-        elif isinstance(part, ast.FunctionDef) and not part.name.startswith("_") and ast.get_docstring(part):
+            if is_result and not meaning and ast.unparse(part.annotation) == "pl.DataFrame":
+                tables.append(f"`{ast.unparse(part.target)}`")
+            else:
+                members.append(_commented(ast.unparse(part), meaning))
+        elif isinstance(part, ast.FunctionDef) and ast.get_docstring(part) and _is_for_users(kind, part.name):
             is_property = any(ast.unparse(it).endswith("property") for it in part.decorator_list)
             head = f"{part.name}: {ast.unparse(part.returns)}" if is_property else _signature(part)
             members.append(_commented(head, ast.get_docstring(part)))
+    if is_result:
+        yield _wrapped(f"A [`Result`](#result-in-groundswellresult) with the tables {', '.join(tables)}.")
     if members:
         yield _code("pyi", "\n".join(members))
+
+
+def _is_for_users(kind: type, method: str) -> bool:
+    return not method.startswith("_") and method not in STAGES.get(kind.__name__, ())
 
 
 def _commented(code: str, comment: str) -> str:
@@ -101,35 +139,43 @@ def _about(thing: Any) -> list[str]:
     return [text] if (text := ast.get_docstring(_source(thing))) else []
 
 
+def _parameter(name: ast.arg, default: ast.expr | None) -> str:
+    """As in a call. A type is given only where it is a class of options, which the reader must look up."""
+    if name.arg != "read" and re.search(r"\w+Options", ast.unparse(name)):
+        return ast.unparse(name) + (f" = {ast.unparse(default)}" if default else "")
+    return name.arg + (f"={ast.unparse(default)}" if default else "")
+
+
 def _parameters(function: ast.FunctionDef) -> list[str]:
     given = function.args
     positional = list(zip_longest(reversed(given.args), reversed(given.defaults)))[::-1]
-    written = [
-        ast.unparse(name) + (f" = {ast.unparse(default)}" if default else "")
-        for name, default in [*positional, *zip(given.kwonlyargs, given.kw_defaults, strict=True)]
+    keywords = zip(given.kwonlyargs, given.kw_defaults, strict=True)
+    star = [f"*{given.vararg.arg}"] if given.vararg else ["*"] * bool(given.kwonlyargs)
+    return [
+        *(_parameter(*it) for it in positional if it[0].arg != "self"),
+        *star,
+        *(_parameter(*it) for it in keywords),
     ]
-    star = [f"*{ast.unparse(given.vararg)}"] if given.vararg else ["*"] * bool(given.kwonlyargs)
-    return written[: len(positional)] + star + written[len(positional) :]
 
 
 def _signature(function: ast.FunctionDef) -> str:
     parameters = ", ".join(each := _parameters(function))
-    if len(parameters) > 70:
+    if len(parameters) > 85:
         parameters = "\n" + "".join(f"    {parameter},\n" for parameter in each)
-    return f"def {function.name}({parameters}) -> {ast.unparse(function.returns)}: ...".replace("'", '"')
+    return f"{function.name}({parameters}) -> {ast.unparse(function.returns)}".replace("'", '"')
 
 
 def _wrapped(text: str) -> str:
-    return textwrap.fill(text, 120, break_on_hyphens=False)
+    return textwrap.fill(text, 120, break_on_hyphens=False, break_long_words=False)
 
 
 def _code(language: str, text: str) -> str:
     return f"```{language}\n{text}\n```"
 
 
-def _table(heading: str, rows: list[tuple[str, str]]) -> str:
+def _table(heading: str, rows: list[Row]) -> str:
     cells = [[" ".join(cell.split()).replace("|", r"\|") for cell in row] for row in rows]
-    return "\n".join([f"| {heading} | |", "|---|---|", *(f"| {name} | {meaning} |" for name, meaning in cells)])
+    return "\n".join([f"| {heading} | |", "|---|---|", *(f"| `{name}` | {meaning} |" for name, meaning in cells)])
 
 
 def pages() -> dict[Path, str]:

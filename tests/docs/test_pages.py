@@ -29,6 +29,16 @@ def test_the_references_are_what_the_code_says():
         assert path.read_text(encoding="utf-8") == text, "Run `make reference`."
 
 
+def test_each_option_is_in_its_commands_section_or_among_the_reading_options():
+    _, *sections = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8").split("\n## ")
+    under = dict(section.split("\n", 1) for section in sections)
+    for name, described in reference.commands():
+        if "Commands" not in described.lists:
+            shown = under[name] + under["Reading options"] * ("(#reading-options)" in under[name])
+            options = {row[0].split()[0].rstrip(",") for rows in described.lists.values() for row in rows}
+            assert options - {"-h"} <= set(re.findall(r"`([^\s,`]+)", shown)), name
+
+
 @pytest.mark.parametrize("page", PAGES, ids=page_id)
 def test_links_lead_somewhere(page):
     for target, heading in links(page):
