@@ -109,6 +109,8 @@ def _class(kind: type, *, is_public: bool) -> Iterator[str]:
             meaning = ast.literal_eval(following.value) if isinstance(following, ast.Expr) else ""
             if is_result and not meaning and ast.unparse(part.annotation) == "pl.DataFrame":
                 tables.append(f"`{ast.unparse(part.target)}`")
+            elif kind.__name__.endswith("Options") and part.value:
+                members.append(_commented(f"{ast.unparse(part.target)}={ast.unparse(part.value)}", meaning))
             else:
                 members.append(_commented(ast.unparse(part), meaning))
         elif isinstance(part, ast.FunctionDef) and ast.get_docstring(part) and _is_for_users(kind, part.name):

@@ -2,7 +2,6 @@
 
 import gzip
 from importlib.resources import files
-from zipfile import ZipFile
 
 import polars as pl
 
@@ -27,7 +26,7 @@ def write_inputs(folder, page):
     faces = "".join(f'{{"text": "{text}"}}\n' for text in ["I love the app :)", "I hate the app :("] * 30)
     ris = "TY  - JOUR\nTI  - {title}\nAB  - {abstract}\nPY  - {year}\nJO  - {venue}\nER  - \n"
     contents = {
-        **dict.fromkeys(["posts.csv", "new-posts.csv", "today.csv"], posts.write_csv()),
+        **dict.fromkeys(["posts.csv", "new-posts.csv", "today.csv", "tickets.csv"], posts.write_csv()),
         **dict.fromkeys(["papers.csv", "more-papers.csv", "scopus.csv"], papers.write_csv()),
         "posts.jsonl": posts.write_ndjson(),
         "papers.ris": "".join(ris.format_map(paper) for paper in papers.to_dicts()),
@@ -44,5 +43,3 @@ def write_inputs(folder, page):
     for name, content in contents.items():
         (folder / name).write_text(content, encoding="utf-8")
     (folder / "posts.jsonl.gz").write_bytes(gzip.compress(faces.encode()))
-    with ZipFile(folder / "export.zip", "w") as archive:
-        archive.writestr("posts.csv", contents["posts.csv"])
