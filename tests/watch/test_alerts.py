@@ -4,9 +4,12 @@ from contextlib import closing
 
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import groundswell
 from groundswell import GroundswellError
+from groundswell.jobs.events.state.incidents import Incidents, Placement
 from groundswell.watching import tracker
 from groundswell.watching.alerts import Alert
 from groundswell.watching.evidence import Evidence, Rule
@@ -133,6 +136,39 @@ def test_a_large_incident_is_counted_again_only_at_steps_and_its_growth_still_al
     monkeypatch.setattr(tracker.Tracker, "_recounted", lambda *given: looks.append(given[-1]) or recounted(*given))
     assert first + list(watch(posts)) == whole
     assert ([alert.evidence for alert in whole], looks) == ([2, 5, 10, 20, 40, 80], list(range(68, 99, 4)))
+
+
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 3), st.integers(0, 5), st.booleans()), max_size=12))
+def test_a_count_that_takes_in_a_merged_incident_is_the_same_as_a_whole_recount(posts):
+    def counted(reports):
+        evidence = Evidence("a")
+        for report in reports:
+            evidence.add(report)
+        return evidence
+
+    usual = {"url": None, "is_named": True, "is_watched": False}
+    reports = [
+        usual | {"number": n, "id": str(n), "date": n + 1, "author": str(by), "gist": str(gist), "is_repost": is_repost}
+        for n, (_, by, gist, is_repost) in enumerate(posts)
+    ]
+    own, moved = ([it for it, post in zip(reports, posts, strict=True) if post[0] == side] for side in (True, False))
+    assert counted(own).with_merged(moved, Rule(4, 2)) in (None, counted(reports))
+
+
+def test_an_incident_of_one_author_is_not_counted_whole_at_each_merge(watch, monkeypatch):
+    texts = [f"{REPORTS[n % 10].format('Norbank')} (update {n})" for n in range(60)]
+    posts = [post(n, text, n / 100, author="bot") for n, text in enumerate(texts)]
+    place_one, add, added = Incidents.place_one, Evidence.add, []
+
+    def every_other_alone(incidents, one):
+        is_alone = round((one.first - START.timestamp() / 86_400) * 2400) % 2
+        return Placement([0], [], one) if is_alone else place_one(incidents, one)
+
+    monkeypatch.setattr(Incidents, "place_one", every_other_alone)
+    monkeypatch.setattr(Evidence, "add", lambda evidence, report: added.append(report) or add(evidence, report))
+    [alert] = watch(pl.DataFrame([*posts, post(60, REPORTS[3].format("Norbank"), 0.6)]))
+    assert (alert.evidence, alert.reports) == (2, 61)
+    assert len(added) < 3 * len(posts)
 
 
 def test_an_alert_that_was_not_dealt_with_comes_again_with_its_id(watch):

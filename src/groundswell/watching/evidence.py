@@ -1,6 +1,7 @@
 """What is known of one incident, and when that calls for an alert."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from difflib import SequenceMatcher
@@ -114,6 +115,19 @@ class Evidence:
         self.fresh = {then: count for then, count in self.fresh.items() if abs(hour - then) < _GROWTH_HOURS}
         self.fresh[hour] = self.fresh.get(hour, 0) + 1
         return True
+
+    def with_merged(self, reports: Sequence[Report], rule: Rule) -> "Evidence | None":
+        """The count with the reports of a merged incident, or None if that takes a whole recount.
+
+        While all that was counted still counts and is quoted, each report that was passed over would be so again.
+        """
+        both = Evidence(self.id)
+        for report in sorted([*self.quoted, *reports], key=lambda report: report["number"]):
+            both.add(report)
+        both.reports, both.watched = self.reports + len(reports), sorted({*self.watched, *both.watched})
+        both.first_seen = min((it for it in (self.first_seen, both.first_seen) if it is not None), default=None)
+        holds = set(self.counted) <= set(both.counted) and len(both.counted) == len(both.quoted)
+        return both if holds and not self.is_known and not both.is_established(rule) else None
 
     def is_established(self, rule: Rule) -> bool:
         # A post that names no one is the more easily joined to the wrong incident, so it counts half.

@@ -27,7 +27,8 @@ from groundswell.watching.outbox import Channel, Outbox
 
 MOST_IN_MEMORY = 1_000
 """The evidence of other incidents is counted again from their stored reports, when they next have one."""
-_SCREENED_AT_A_TIME, _SCORED_AT_A_TIME, _MOST_CHARACTERS = 56_000, 1_000, 4_000
+_MOST_RECENT = 5_000
+_SCREENED_AT_A_TIME, _SCORED_AT_A_TIME, _MOST_CHARACTERS = 56_000, 2_000, 4_000
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Tracker:
     channels: Sequence[Channel]
     _counted: dict[str, Evidence] = field(default_factory=dict)
     """By incident, the most recently used last."""
+    _recent: dict[int, Report] = field(default_factory=dict)
+    """The latest reports by number, since most merges are of recent incidents."""
 
     def warm_up(self, *, is_live: bool) -> None:
         """Refuse an empty keyword or a damaged model. For a live watch, load what the first alert would wait for."""
@@ -55,6 +58,7 @@ class Tracker:
     def resume(self, store: Store) -> None:
         """Take up a state, which `events` may have changed since the last watch."""
         self._counted.clear()
+        self._recent.clear()
         with store.database.transaction():
             self._revise_alerts(store)
 
@@ -63,6 +67,7 @@ class Tracker:
         if store.reports.named(arrivals.deleted_posts, arrivals.deleted_authors):
             with store.database.transaction():
                 count, incidents = store.delete(arrivals.deleted_posts, arrivals.deleted_authors)
+                self._recent.clear()
                 for id in incidents:
                     self._counted.pop(id, None)
                 self._revise_alerts(store)
@@ -115,7 +120,9 @@ class Tracker:
         for added in store.add_in_turn(posts, keys, is_correction):
             facts = store.incidents.facts([added.incident])[added.incident]
             counts.reports += facts.is_real
-            report, evidence = reports[added.row] | {"number": added.number}, self._remembered(added)
+            report = self._recent[added.number] = reports[added.row] | {"number": added.number, "origin": "watch"}
+            self._recent.pop(added.number - _MOST_RECENT, None)
+            evidence = self._remembered(added, facts, store)
             may_alert = facts.is_real and not facts.is_dismissed
             if may_alert and facts.alerted_at is not None:
                 may_alert = is_checked_at(store.incidents.size(added.incident))
@@ -141,10 +148,20 @@ class Tracker:
             is_watched=pl.int_range(pl.len(), dtype=pl.UInt32).is_in(watched.implode()),
         ).to_dicts()
 
-    def _remembered(self, added: Added) -> Evidence | None:
-        """Take the count of its incident's earlier reports out of memory. After a merge, that count no longer holds."""
-        known = [self._counted.pop(id, None) for id in (added.incident, *added.absorbed)]
-        return Evidence(added.incident) if added.is_first else None if added.absorbed else known[0]
+    def _reports(self, numbers: Sequence[int], store: Store) -> list[Report]:
+        older = [number for number in numbers if number not in self._recent]
+        read = {it["number"]: it for it in self._as_reports(store.reports.numbered(older))} if older else {}
+        return [self._recent.get(number) or read[number] for number in numbers]
+
+    def _remembered(self, added: Added, facts: Facts, store: Store) -> Evidence | None:
+        """Take the count of its incident's earlier reports out of memory, unless a merge calls for a new one."""
+        known, *_ = [self._counted.pop(id, None) for id in (added.incident, *added.absorbed)]
+        if not added.absorbed:
+            return Evidence(added.incident) if added.is_first else known
+        # One that has yet to alert is looked at for every post, so a whole recount at each merge would be quadratic.
+        if known and facts.alerted_at is None and not facts.carried:
+            return known.with_merged(self._reports(added.moved, store), self.rule)
+        return None
 
     def _remember(self, evidence: Evidence) -> None:
         self._counted[evidence.id] = evidence
@@ -154,7 +171,7 @@ class Tracker:
     def _recounted(self, id: str, facts: Facts, store: Store, but: int = 0) -> Evidence:
         evidence = Evidence(id, **orjson.loads(facts.carried or "{}"))
         voices, evidence.voices = evidence.voices, set()
-        for report in self._as_reports(store.reports.of_incidents([id]).filter(pl.col("number") != but)):
+        for report in self._reports([it for it in store.reports.numbers_in([id]) if it != but], store):
             evidence.add(report)
             # What `events` has listed is no news, any more than what a watch has sent.
             is_listed = report["origin"] == "events" and evidence.is_established(self.rule)

@@ -64,6 +64,8 @@ def merge(
         chances[np.isnan(chances)] = score(live, pairs[:, np.isnan(chances)])
         pairs, chances = pairs[:, chances > _HOPELESS], chances[chances > _HOPELESS]
         sure = chances >= least - _DISCOUNT * (live.posts[pairs[1]] / _LARGE).clip(max=1)
+        if not sure.any():
+            break
         large, small = _best_merges(live, pairs[:, sure], chances[sure])
         if not len(large):
             break

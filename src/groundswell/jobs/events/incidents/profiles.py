@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate, chain, repeat
+from functools import cached_property, lru_cache
+from hashlib import blake2b
+from itertools import accumulate
+from string import punctuation
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,7 +15,7 @@ from scipy import sparse
 
 from groundswell.jobs.events.detection.encoder import KINDS, string_lists
 from groundswell.jobs.events.incidents.naming import name_mentions
-from groundswell.jobs.events.incidents.terms import rarity, stem, terms_of
+from groundswell.jobs.events.incidents.terms import rarity_of, stem, terms_of
 from groundswell.text.names import name_key, name_words
 from groundswell.text.stop_words import STOP_WORDS
 
@@ -52,6 +55,25 @@ class Incident:
     @property
     def posts(self) -> int:
         return round(self.totals[POSTS])
+
+    @cached_property
+    def _arrays(self) -> tuple[Floats, "_Row", "_Row"]:
+        """Its totals, terms and names. A watch compares one incident with many posts in turn."""
+        return np.array(self.totals, np.float32), _Row.of(self.terms), _Row.of(self.names)
+
+
+class _Row(NamedTuple):
+    """The cells of one row of a term matrix, in the order of their terms' `_sort_key`."""
+
+    keys: Positions
+    terms: NDArray[np.object_]
+    values: Floats
+
+    @classmethod
+    def of(cls, cells: dict[str, float]) -> "_Row":
+        keys = np.fromiter(map(_sort_key, cells), np.int64, len(cells))
+        order = keys.argsort()
+        return cls(keys[order], np.array([*cells], object)[order], np.array([*cells.values()], np.float32)[order])
 
 
 @dataclass(frozen=True)
@@ -99,30 +121,28 @@ class Profiles:
 
     @classmethod
     def of_incidents(cls, incidents: Sequence[Incident]) -> "Profiles":
-        vocabulary = Vocabulary.of(chain.from_iterable(own for it in incidents for own in (it.terms, it.names)))
-        column = dict(zip(vocabulary.terms, range(len(vocabulary.terms)), strict=True))
+        totals, terms, names = zip(*(it._arrays for it in incidents), strict=True)
+        keys, words, values = map(np.concatenate, zip(*terms, *names, strict=True))
+        keys, columns = np.unique(keys, return_inverse=True)
+        distinct = np.empty(len(keys), object)
+        distinct[columns] = words
+        starts = np.array([0, *accumulate(len(row.keys) for row in (*terms, *names))], np.int32)
 
-        def matrix(rows: list[dict[str, float]]) -> sparse.csr_array:
-            starts = np.array([0, *accumulate(map(len, rows))], np.int32)
-            values = np.fromiter(chain.from_iterable(map(dict.values, rows)), np.float32, starts[-1])
-            columns = np.fromiter(map(column.__getitem__, chain.from_iterable(rows)), np.int32, starts[-1])
-            found = sparse.csr_array((values, columns, starts), (len(rows), len(column)))
-            found.sort_indices()
-            return found
+        def matrix(starts: NDArray[np.int32]) -> sparse.csr_array:
+            cells = slice(starts[0], starts[-1])
+            parts = values[cells], columns[cells].astype(np.int32), starts - starts[0]
+            return sparse.csr_array(parts, (len(incidents), len(keys)))
 
         first, last, days = np.array([(it.first, it.last, it.days) for it in incidents]).T
-        totals = np.array([it.totals for it in incidents], np.float32)
-        terms, names = matrix([it.terms for it in incidents]), matrix([it.names for it in incidents])
-        return cls(first, last, days, totals, terms, names, vocabulary)
+        matrices = matrix(starts[: len(terms) + 1]), matrix(starts[len(terms) :])
+        return cls(first, last, days, np.array(totals), *matrices, Vocabulary(distinct, keys))
 
     def incident(self, row: int) -> Incident:
         def heaviest(matrix: sparse.csr_array) -> dict[str, float]:
             cells = slice(*matrix.indptr[row : row + 2])
             columns, values = matrix.indices[cells], matrix.data[cells]
             kept = np.argsort(-values * self.vocabulary.rarity[columns], kind="stable")[:_MOST_STORED_TERMS]
-            return dict(
-                zip(map(self.vocabulary.terms.__getitem__, columns[kept].tolist()), values[kept].tolist(), strict=True)
-            )
+            return dict(zip(self.vocabulary.terms[columns[kept]].tolist(), values[kept].tolist(), strict=True))
 
         first, last, days = (float(days[row]) for days in (self.first, self.last, self.days))
         return Incident(first, last, days, self.totals[row].tolist(), heaviest(self.terms), heaviest(self.names))
@@ -147,26 +167,31 @@ class Profiles:
         return Profiles(first, last, sums @ self.days, sums @ self.totals, terms, names, self.vocabulary)
 
 
-@dataclass(frozen=True)
 class Vocabulary:
     """The columns of the term matrices. The rarest come first, and so do a row's rarest cells."""
 
-    terms: list[str]
-    rarity: Floats
-    marks: NDArray[np.str_]
-    """Each term's mark, or an empty string."""
+    def __init__(self, terms: NDArray[np.object_], keys: Positions) -> None:
+        """`keys` has the `_sort_key` of each term, and ascends."""
+        self.terms = terms
+        self.rarity: Floats = (1 - (keys >> 56) / 100).astype(np.float32)
+        self.marks: NDArray[np.str_] = (keys >> 48 & 0xFF).astype(np.uint32).view("U1")
+        """Each term's mark, or an empty string."""
 
     @classmethod
     def of(cls, terms: Iterable[str]) -> "Vocabulary":
-        distinct = sorted(set(terms))
-        rarities = rarity(map(str.lstrip, distinct, repeat("".join(MARKS.values()))))
-        order = np.argsort(-rarities, kind="stable")
-        initials = np.array(distinct, "U1")[order]
-        marks = np.where(np.strings.isalnum(initials), "", initials)
-        return cls(list(map(distinct.__getitem__, order.tolist())), rarities[order], marks)
+        row = _Row.of(dict.fromkeys(terms, 0.0))
+        return cls(row.terms, row.keys)
 
     def columns(self, terms: pl.Series) -> NDArray[np.int32]:
-        return terms.cast(pl.Enum(self.terms)).to_physical().to_numpy().astype(np.int32)
+        return terms.cast(pl.Enum(self.terms.tolist())).to_physical().to_numpy().astype(np.int32)
+
+
+@lru_cache(maxsize=100_000)
+def _sort_key(term: str) -> int:
+    """A number that stands for the term: a byte for how common it is, a byte for its mark, and six of its digest."""
+    commonness = round(100 * (1 - rarity_of(term.lstrip("".join(MARKS.values())))))
+    mark = ord(term[0]) if term[0] in punctuation else 0
+    return commonness << 56 | mark << 48 | int.from_bytes(blake2b(term.encode(), digest_size=6).digest())
 
 
 def _name_terms(mentions: pl.DataFrame) -> pl.DataFrame:
@@ -185,5 +210,5 @@ def _terms_of_name(name: str, role: str) -> list[str]:
         return [MARKS[role] + term for term in stems]
     spelt_out = [parts for parts in (words, [word for word in words if word not in STOP_WORDS]) if len(parts) > 1]
     initials = ["".join(word[0] for word in parts) for parts in spelt_out if len(parts) > 2 or "&" in name]
-    starts = [START_OF_NAME + term[:_FIRST_LETTERS] for term in stems if rarity([term])[0] >= _LEAST_RARITY_OF_A_NAME]
+    starts = [START_OF_NAME + term[:_FIRST_LETTERS] for term in stems if rarity_of(term) >= _LEAST_RARITY_OF_A_NAME]
     return [*stems, *starts, *(WHOLE_NAME + key for key in (name_key(name), *initials))]

@@ -8,7 +8,6 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import repeat
 
 import numpy as np
 import polars as pl
@@ -45,9 +44,13 @@ def _rarities() -> dict[str, float]:
     return dict(zip(table["term"].to_list(), (table["percent"] / 100).to_list(), strict=True))
 
 
-def rarity(terms: Iterable[str]) -> NDArray[np.float32]:
+def rarity_of(term: str) -> float:
     """From near 0 for the commonest terms to 1 for those that the table lacks."""
-    return np.fromiter(map(_rarities().get, terms, repeat(1.0)), np.float32)
+    return _rarities().get(term, 1.0)
+
+
+def rarity(terms: Iterable[str]) -> NDArray[np.float32]:
+    return np.fromiter(map(rarity_of, terms), np.float32)
 
 
 @lru_cache(maxsize=100_000)

@@ -3,9 +3,8 @@
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
@@ -18,6 +17,7 @@ from groundswell.jobs.events.incidents.similarity import chance_of_same
 from groundswell.jobs.events.state.database import LISTED, Database, listed
 from groundswell.progress import Progress, silent
 
+_MOST_UNPACKED = 2_048
 _NEIGHBOURS = 2
 """For each of its keys, a post is compared with this many incidents that ended before it, and as many after."""
 _BEFORE = f"last BETWEEN ?2 - {LONGEST_SILENCE} AND ?2 ORDER BY last DESC LIMIT {_NEIGHBOURS}"
@@ -37,6 +37,11 @@ class Placement:
     ids: list[str]
     """The first keeps its id."""
     profile: Incident
+
+
+class _Stored(NamedTuple):
+    profile: Incident
+    keys: frozenset[int]
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,8 @@ class Facts:
 class Incidents:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._unpacked: dict[bytes, _Stored] = {}
+        """The latest profiles that were read or saved. They go by their content, so none can be out of date."""
 
     def facts(self, ids: Iterable[str]) -> dict[str, Facts]:
         query = f"SELECT id, {', '.join(Facts.__dataclass_fields__)} FROM incidents WHERE id IN {LISTED}"
@@ -100,7 +107,9 @@ class Incidents:
         if not (held := self._neighbours([post])):
             return Placement([0], [], post)
         both = Profiles.of_incidents([*held.values(), post])
-        groups, merged = merge(both, np.stack([np.arange(len(held)), np.full(len(held), len(held))]))
+        groups, merged = merge(both, np.array([range(len(held)), [len(held)] * len(held)]))
+        if len(merged) == len(both):
+            return Placement([0], [], post)
         return next(it for it in self._placements(held, both, groups, merged) if it.rows)
 
     def _neighbours(self, posts: Sequence[Incident]) -> dict[str, Incident]:
@@ -109,7 +118,17 @@ class Incidents:
 
     def _profiles(self, ids: Iterable[str]) -> dict[str, Incident]:
         query = f"SELECT id, profile FROM incidents WHERE id IN {LISTED} AND profile NOT NULL ORDER BY id"
-        return {id: _unpacked(it) for id, it in self._database.run(query, listed(ids))}
+        return {id: self._unpack(it).profile for id, it in self._database.run(query, listed(ids))}
+
+    def _unpack(self, packed: bytes, profile: Incident | None = None) -> _Stored:
+        """`profile` is what was packed, if the caller has it."""
+        if not (stored := self._unpacked.pop(packed, None)):
+            profile = profile or Incident(**orjson.loads(zlib.decompress(packed)))
+            stored = _Stored(profile, _keys(profile))
+            if len(self._unpacked) >= _MOST_UNPACKED:
+                del self._unpacked[next(iter(self._unpacked))]
+        self._unpacked[packed] = stored
+        return stored
 
     def _placements(
         self, held: dict[str, Incident], both: Profiles, groups: Positions, merged: Profiles
@@ -148,8 +167,9 @@ class Incidents:
 
     def save(self, id: str, profile: Incident | None) -> None:
         """With None, the incident has no reports left."""
-        for old in self._profiles([id]).values():
-            gone = ((key, old.last, id) for key in _keys(old))
+        saved = self._database.column("SELECT profile FROM incidents WHERE id = ? AND profile NOT NULL", id)
+        for old, keys in map(self._unpack, saved):
+            gone = [(key, old.last, id) for key in keys]
             self._database.run_for_each("DELETE FROM neighbours WHERE key = ? AND last = ? AND incident = ?", gone)
         if profile is None:
             self.update(id, profile=None, is_real=False)
@@ -157,17 +177,12 @@ class Incidents:
         packed, real = zlib.compress(orjson.dumps(profile), 1), bool(is_real(np.array(profile.totals)))
         vouched_for = "SELECT 1 FROM reports WHERE incident = ? AND score = 1 LIMIT 1"
         self.update(id, profile=packed, last=profile.last, is_real=real or bool(self._database.run(vouched_for, id)))
-        places = ((key, profile.last, id) for key in _keys(profile))
+        places = [(key, profile.last, id) for key in self._unpack(packed, profile).keys]
         self._database.run_for_each("INSERT INTO neighbours VALUES (?, ?, ?)", places)
 
 
-@lru_cache(maxsize=1024)
-def _unpacked(profile: bytes) -> Incident:
-    return Incident(**orjson.loads(zlib.decompress(profile)))
-
-
-def _keys(profile: Incident) -> set[int]:
-    return {zlib.crc32(key.encode()) for key in index_keys(profile)}
+def _keys(profile: Incident) -> frozenset[int]:
+    return frozenset(zlib.crc32(key.encode()) for key in index_keys(profile))
 
 
 def _seniority(facts: Facts, profile: Incident) -> tuple[float, ...]:

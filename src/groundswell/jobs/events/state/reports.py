@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
@@ -77,14 +78,16 @@ class Reports:
         return int(self._database.column("SELECT coalesce(max(number), 0) FROM reports")[0])
 
     def number(self, keys: list[str]) -> int | None:
-        for key in keys:
-            for number in self._database.column("SELECT report FROM seen WHERE key = ?", key):
-                return int(number)
-        return None
+        return self._first_seen([keys])[0]
+
+    def _first_seen(self, keys: list[list[str]]) -> list[int | None]:
+        """For each list of keys, the number that is filed under the first of them that is known."""
+        seen = dict(self._database.run(f"SELECT key, report FROM seen WHERE key IN {LISTED}", listed(chain(*keys))))
+        return [next((seen[key] for key in own if key in seen), None) for own in keys]
 
     def numbers(self, posts: pl.DataFrame) -> pl.Series:
         """The number of each post that has come by before."""
-        found = [self.number(keys) for _, keys in identities(posts)] if self.latest() else [None] * len(posts)
+        found = self._first_seen([keys for _, keys in identities(posts)]) if self.latest() else [None] * len(posts)
         if self._database.position(HAS_UNQUOTED):
             query = "SELECT min(number) FROM reports WHERE wording_key = ? AND date = ? AND id IS NULL"
             facts = posts.select(judged_wording(pl.col("text")), pl.col("date").dt.epoch("us")).iter_rows()
@@ -126,6 +129,10 @@ class Reports:
 
     def of_incidents(self, ids: Iterable[str]) -> pl.DataFrame:
         return self._frame(f"incident IN {LISTED}", listed(ids))
+
+    def numbers_in(self, incidents: Iterable[str]) -> list[int]:
+        query = "SELECT number FROM reports WHERE incident = ?"
+        return sorted(number for id in incidents for number in self._database.column(query, id))
 
     def numbered(self, numbers: Iterable[int]) -> pl.DataFrame:
         return self._frame(f"number IN {LISTED}", listed(numbers))

@@ -31,6 +31,8 @@ class Added:
     """Whether it started its incident."""
     absorbed: Sequence[str]
     """The incidents that it showed to be this one."""
+    moved: Sequence[int]
+    """The numbers of their reports."""
 
 
 class Store:
@@ -85,11 +87,12 @@ class Store:
                 self.reports.mark_seen(own)
                 continue
             if id := self.reports.incident_of_original(wording, date, is_repost):
-                held = [id]
+                held, moved = [id], []
             else:
                 placement = self.incidents.place_one(profiles.incident(row))
-                id, held = self.incidents.settle(placement, content_id(wording, date)), placement.ids
-            yield Added(row, self.reports.insert("watch", [(id, content, own)]), id, not held, held[1:])
+                held, moved = placement.ids, self.reports.numbers_in(placement.ids[1:])
+                id = self.incidents.settle(placement, content_id(wording, date))
+            yield Added(row, self.reports.insert("watch", [(id, content, own)]), id, not held, held[1:], moved)
 
     def delete(self, posts: Collection[str], authors: Collection[str]) -> tuple[int, set[str]]:
         """Erase the reports with these ids or authors. Returns their count, and the incidents that they were in."""
