@@ -17,7 +17,8 @@ from groundswell.engine import Engine
 from groundswell.io import read_papers
 from groundswell.jobs.events.detection import detector
 from groundswell.jobs.events.detection.adapted import EncoderMethod
-from groundswell.jobs.sentiment.classifier.network import OnnxNetwork, load_network
+from groundswell.jobs.sentiment import pipeline
+from groundswell.jobs.sentiment.classifier.network import load_network
 from groundswell.jobs.sentiment.themes import scheme
 
 sentiment = partial(groundswell.sentiment, model="fast")
@@ -32,10 +33,8 @@ def posts(tmp_path, opinions):
 @pytest.fixture
 def scored(monkeypatch):
     """The size of each batch that the sentiment model is given."""
-    sizes, score = [], OnnxNetwork.score
-    monkeypatch.setattr(
-        OnnxNetwork, "score", lambda *given, **named: sizes.append(len(given[1])) or score(*given, **named)
-    )
+    sizes, score = [], pipeline.score_rows
+    monkeypatch.setattr(pipeline, "score_rows", lambda rows, *more: sizes.append(len(rows)) or score(rows, *more))
     return sizes
 
 

@@ -5,6 +5,7 @@ import pytest
 
 import groundswell
 from groundswell.io import write_table
+from groundswell.jobs.sentiment.classifier.network import OnnxNetwork
 from tests.sentiment.themed_posts import posts
 
 
@@ -124,3 +125,15 @@ def test_a_run_with_no_themes_has_the_same_columns():
     full, bare = (groundswell.sentiment(posts(150), model="fast", themes=it).tables() for it in (True, False))
     assert len(full["themes"]) > len(bare["themes"]) == 0
     assert {name: table.schema for name, table in bare.items()} == {name: table.schema for name, table in full.items()}
+
+
+@pytest.mark.parametrize("in_files", [False, True])
+def test_the_words_kept_from_scoring_give_what_cutting_each_post_twice_would(in_files, monkeypatch, tmp_path):
+    french = [f"Le bateau est encore en retard et personne ne nous dit rien {number}" for number in range(1500)]
+    odd = [None, " ", "\ufe0f", "#LostLuggage again, but the staff were wonderful", "the wifi is terrible"] * 3
+    texts = [*french, *odd, *posts(1200)["text"], *odd]
+    once = groundswell.sentiment(texts, model="fast", parts=tmp_path if in_files else None)
+    monkeypatch.setattr(OnnxNetwork, "takes_prepared", lambda *_: False)
+    twice = groundswell.sentiment(texts, model="fast")
+    assert once.posts["theme"].count() > 1000 and once.run["not_english"] == len(french)
+    assert once.posts.equals(twice.posts) and once.themes.equals(twice.themes)

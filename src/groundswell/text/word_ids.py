@@ -49,6 +49,10 @@ class WordIds:
         places = np.flatnonzero(wanted.take(self.ids))
         return WordIds.end_to_end(self.ids.take(places), np.diff(places.searchsorted(self.starts), append=len(places)))
 
+    def of_texts(self, wanted: NDArray[np.bool_]) -> "WordIds":
+        """Without the texts that are not `wanted`."""
+        return WordIds.end_to_end(self.ids[wanted.repeat(self.lengths)], self.lengths[wanted])
+
     def spelt(self, written: pl.Series) -> pl.Series:
         """Each text as one string, from the strings of the table's rows."""
         joined = pl.lit(written.gather(self.ids).str.join().cast(pl.Binary).new_from_index(0, len(self.starts)))

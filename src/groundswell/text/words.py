@@ -3,7 +3,7 @@
 import lzma
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import chain
 
@@ -80,6 +80,22 @@ class Prepared:
         whole.ids[runs(whole.starts + 1 + body.lengths, added.lengths)] = added.ids
         whole.ids[whole.ids < 0] = body.ids
         return whole
+
+    def of_texts(self, wanted: NDArray[np.bool_]) -> "Prepared":
+        """Without the texts that are not `wanted`."""
+        return self if wanted.all() else replace(self, body=self.body.of_texts(wanted))
+
+    def packed(self) -> pl.DataFrame:
+        """As one row of lists, to be stored."""
+        numbers = [pl.Series(it) for it in (self.body.ids, self.body.lengths, self.in_tags.ids, self.in_tags.lengths)]
+        fields = enumerate([self.words, self.written, *numbers])
+        return pl.DataFrame({str(place): values.implode() for place, values in fields})
+
+    @classmethod
+    def unpacked(cls, row: pl.DataFrame) -> "Prepared":
+        words, written, *numbers = (column[0] for column in row)
+        ids, lengths, tag_ids, tag_lengths = (values.to_numpy() for values in numbers)
+        return cls(words, written, WordIds.end_to_end(ids, lengths), WordIds.end_to_end(tag_ids, tag_lengths))
 
 
 def words(texts: Sequence[str | None] | pl.Series, *, split_hashtags: bool = True) -> pl.Series:

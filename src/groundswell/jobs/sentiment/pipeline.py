@@ -36,6 +36,7 @@ from groundswell.jobs.sentiment.trends.volume import find_surges
 from groundswell.models.device import Device
 from groundswell.progress import Progress, silent
 from groundswell.result import run_record
+from groundswell.text.words import Prepared
 
 
 def sentiment(
@@ -109,7 +110,7 @@ def sentiment(
         sizes = [choice.rows.height for choice in choices]
         chosen = list(map(_Chosen, corpus.batches, (choice.rows for choice in choices), accumulate(sizes, initial=0)))
         clashing = [name for name in corpus.own_columns if find([*GIVEN, *ADDED], [name])]
-        task = partial(_score, classifier, series, clashing, any_language)
+        task = partial(_score, classifier, series, clashing, any_language, themes is not False)
         scores = engine.map("Scoring", task, chosen, sizes=sizes, pace="brief" if network.is_fast else "long")
         scored = list(map(_Scored, chosen, scores))
         counts: Counter[str] = Counter()
@@ -134,6 +135,7 @@ def sentiment(
 
         if known := themes is not False and _find_themes(engine, counted, scheme):
             mentions = engine.map("Sorting into themes", partial(_mentions, known, topics, shifts), scored, sizes=sizes)
+            engine.discard(part for batch in scores for part in batch.words)
             by_theme = _theme_results(known, mentions, series.names.join(wholes, "series"), by_period, shifts)
             themed = [(batch, own.rows) for batch, own in zip(scored, mentions, strict=True)]
         else:
@@ -222,6 +224,8 @@ class _Scores:
     """From `score_rows`."""
     members: Part
     """From `Series.members`."""
+    words: list[Part]
+    """From `score_rows`, packed, if themes will need them."""
     repeated: list[str]
     """The user's columns that only repeat one of ours."""
     counts: dict[str, int]
@@ -278,10 +282,15 @@ def _spans(group_by: Sequence[str], span: Span, rows: Part) -> Part:
 
 
 def _score(
-    classifier: SentimentClassifier, series: Series, clashing: list[str], any_language: bool, chosen: _Chosen
+    classifier: SentimentClassifier,
+    series: Series,
+    clashing: list[str],
+    any_language: bool,
+    with_themes: bool,
+    chosen: _Chosen,
 ) -> _Scores:
     rows, given = chosen.rows.read(), chosen.given([*GIVEN, *clashing])
-    scores = score_rows(rows, given["text"], classifier, any_language, task_progress)
+    scores, words = score_rows(rows, given["text"], classifier, any_language, task_progress)
     labelled = rows.with_columns(scores).with_row_index("row", chosen.first).drop_nulls("label")
     counts = labelled.select(
         scored=pl.len(),
@@ -292,7 +301,8 @@ def _score(
         reposts=pl.sum("is_repost"),
     )
     same = repeated(given[GIVEN].hstack(scores), given[clashing])
-    return _Scores(keep(scores), keep(series.members(labelled)), same, counts.row(0, named=True))
+    packed = [keep(group.packed()) for group in words if with_themes]
+    return _Scores(keep(scores), keep(series.members(labelled)), packed, same, counts.row(0, named=True))
 
 
 @dataclass(frozen=True)
@@ -330,7 +340,8 @@ class _Mentions:
 
 def _mentions(themes: Themes, topics: list[str], shifts: pl.DataFrame, batch: _Scored) -> _Mentions:
     members, posts = batch.scores.members.read(["series", "row", "period", "is_repost", "label"]), batch.labelled()
-    found = find_mentions(posts, themes, topics, task_progress)
+    words = [Prepared.unpacked(part.read()) for part in batch.scores.words]
+    found = find_mentions(posts, themes, topics, task_progress, words)
     found = found.with_columns(post=posts["row"].gather(found["post"])).rename({"post": "row"})
     quotes = summary.best_quotes(members.select("series", "row").join(found, "row"))
     rows = found.drop("quote", "typical")

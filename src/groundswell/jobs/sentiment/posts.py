@@ -7,11 +7,13 @@ import polars as pl
 
 from groundswell.errors import GroundswellError
 from groundswell.io.columns.values import trimmed
-from groundswell.jobs.sentiment.classifier.estimator import SentimentClassifier
+from groundswell.jobs.sentiment.classifier.estimator import SentimentClassifier, without_copies
+from groundswell.jobs.sentiment.classifier.network import OnnxNetwork, map_groups, text_groups
 from groundswell.jobs.sentiment.classifier.scores import LABELS
 from groundswell.progress import Progress
 from groundswell.text.cleaning import plain
 from groundswell.text.matching import find_names
+from groundswell.text.words import Prepared, prepared
 
 GIVEN = ["id", "date", "text"]
 ADDED = ["topic", "label", *LABELS, "english", "cut", "unscored"]
@@ -62,11 +64,31 @@ def choose_rows(posts: pl.DataFrame, subjects: Subjects, every_post: bool = Fals
 
 def score_rows(
     rows: pl.DataFrame, texts: pl.Series, classifier: SentimentClassifier, any_language: bool, progress: Progress
-) -> pl.DataFrame:
-    """The ADDED columns for each of `rows`, from `choose_rows`, and its text."""
-    topics = rows["topic"] if rows["topic"].count() else None
-    scores = classifier.predict_frame(texts.set(rows["unscored"].is_not_null(), None), topics, progress=progress)
-    blocked = ~pl.col("english") & (classifier.network.needs_english and not any_language)
+) -> tuple[pl.DataFrame, list[Prepared]]:
+    """The ADDED columns for each of `rows`, from `choose_rows`, and its text.
+
+    A GRU reads posts with no topic as the same words that themes do. Then the words of the rows that got a label are
+    given too, in groups, so that no post need be cut up twice.
+    """
+    topics, network = rows["topic"] if rows["topic"].count() else None, classifier.network
+    texts = texts.set(rows["unscored"].is_not_null(), None)
+    english_only = network.needs_english and not any_language
+    if topics is not None or not (isinstance(network, OnnxNetwork) and network.takes_prepared(texts)):
+        return _added(rows, classifier.predict_frame(texts, topics, progress=progress), english_only), []
+
+    def score(group: slice) -> tuple[pl.DataFrame, Prepared]:
+        own, words = texts[group], prepared(texts[group])
+        scores = without_copies(own, lambda it: network.score_prepared(own.filter(it), words.of_texts(it.to_numpy())))
+        added = _added(rows[group], scores, english_only)
+        return added, words.of_texts(added["label"].is_not_null().to_numpy())
+
+    threads = pl.thread_pool_size()
+    parts = map_groups(score, text_groups(texts.fill_null(""), threads), threads, "Scoring", progress)
+    return pl.concat(added for added, _ in parts), [words for added, words in parts if added["label"].count()]
+
+
+def _added(rows: pl.DataFrame, scores: pl.DataFrame, english_only: bool) -> pl.DataFrame:
+    blocked = ~pl.col("english") & english_only
     reason = pl.when(blocked).then(pl.lit(NOT_ENGLISH)).when(pl.col("label").is_null()).then(pl.lit("empty"))
     scores = scores.with_columns(rows["topic"], unscored=pl.coalesce(rows["unscored"], reason))
     return scores.with_columns(pl.when(pl.col("unscored").is_null()).then(pl.col("label", *LABELS)))[ADDED]

@@ -1,6 +1,6 @@
 """The sentiment model as an object, in scikit-learn's style."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -111,11 +111,17 @@ def _each_once(network: Network, texts: pl.Series, progress: Progress, check_lan
     """The scores of `texts`. Copies are scored once, and a blank or missing text gets nulls."""
     if len(texts) == 1 and (texts[0] or "").strip():
         return network.score(texts, progress, check_language=check_language)
-    distinct = texts.filter(texts.str.contains(r"\S")).unique(maintain_order=True)
-    scores = network.score(distinct, progress, check_language=check_language)
-    if len(distinct) == len(texts):
+    return without_copies(texts, lambda own: network.score(texts.filter(own), progress, check_language=check_language))
+
+
+def without_copies(texts: pl.Series, score: Callable[[pl.Series], pl.DataFrame]) -> pl.DataFrame:
+    """A row for each text, from a function that scores those flagged: the first of each that is not blank."""
+    firsts = texts.is_first_distinct() & texts.str.contains(r"\S").fill_null(False)
+    scores = score(firsts)
+    if firsts.all():
         return scores
-    return texts.to_frame().join(scores.hstack([distinct]), "text", "left", maintain_order="left").drop("text")
+    scores = scores.with_columns(text=texts.filter(firsts))
+    return texts.to_frame("text").join(scores, "text", "left", maintain_order="left").drop("text")
 
 
 def _with_topics(texts: Any, topics: Texts | None) -> tuple[pl.Series, pl.Series | None]:

@@ -1,12 +1,13 @@
 """The network behind a classifier: texts go in, with any topic marked, and probabilities come out."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import pairwise
 from math import ceil
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 import polars as pl
@@ -34,6 +35,7 @@ _KINDS = CASCADE_KIND, ENCODER_KIND, GRU_KIND
 _NEXT_SENTENCE = re.compile(r"[.!?]\s+[A-Za-z]")
 Flags = NDArray[np.bool_]
 Logits = NDArray[np.float64]
+Output = TypeVar("Output")
 
 
 class Network(Protocol):
@@ -85,11 +87,7 @@ class OnnxNetwork:
         # The GRU keeps a group to one core. The encoder spreads one over all, while Python prepares a second.
         threads = pl.thread_pool_size() if self.is_fast else 2
         groups = text_groups(texts, threads, _MOST_IN_A_GROUP if self.is_fast else 4096)
-        parts: list[pl.DataFrame] = []
-        for part, group in zip(shared_map(score, [texts[group] for group in groups], threads), groups, strict=True):
-            parts.append(part)
-            progress("Scoring", group.stop, len(texts))
-        return pl.concat(parts)
+        return pl.concat(map_groups(lambda group: score(texts[group]), groups, threads, "Scoring", progress))
 
     def logits(self, texts: pl.Series) -> Floats:
         """A row for each text and a column for each of `labels`, before calibration."""
@@ -97,8 +95,24 @@ class OnnxNetwork:
 
     def probabilities(self, texts: Prepared) -> Logits:
         """For a GRU, and texts with no topic that are prepared already: a column for each of `labels`."""
+        return softmax(self._logits_of(texts))
+
+    def takes_prepared(self, texts: pl.Series) -> bool:
+        """Whether it would read just what `prepared` makes of these texts, with nothing cut or marked."""
+        settings = self.folder.settings
+        whole = self.is_fast and settings.get("split_hashtags", False) and not settings["most_words"]
+        return whole and not ((texts.str.len_bytes() > MOST_CHARACTERS) | texts.str.contains(TOPIC_MARK)).any()
+
+    def score_prepared(self, texts: pl.Series, words: Prepared) -> pl.DataFrame:
+        """As `score`, for texts that it `takes_prepared`."""
+        if texts.is_empty():
+            return self.score(texts)
+        return score_table(self._logits_of(words), self.labels, is_english(texts, words), np.zeros(len(texts), bool))
+
+    def _logits_of(self, texts: Prepared) -> Logits:
         assert isinstance(self._runner, GruRunner)
-        return softmax(self._runner.logits(texts).astype(float) / self.folder.settings["temperatures"][0])
+        temperature: float = self.folder.settings["temperatures"][0]
+        return self._runner.logits(texts).astype(np.float64) / temperature
 
     def _score(self, texts: pl.Series, check_language: bool) -> pl.DataFrame:
         logits, english, cut = self._calibrated(texts, check_language)
@@ -189,6 +203,17 @@ def text_groups(texts: pl.Series, threads: int, most: int = _MOST_IN_A_GROUP) ->
     size = max(ceil(posts.sum() / (threads * rounds)), _FEWEST_IN_A_GROUP)
     edges = np.flatnonzero(np.diff((posts.cumsum(dtype=np.int64) - 1) // size)) + 1
     return [slice(*ends) for ends in pairwise([0, *edges.tolist(), len(texts)])]
+
+
+def map_groups(
+    work: Callable[[slice], Output], groups: list[slice], threads: int, stage: str, progress: Progress
+) -> list[Output]:
+    """The result for each of `text_groups`."""
+    results = []
+    for result, group in zip(shared_map(work, groups, threads), groups, strict=True):
+        results.append(result)
+        progress(stage, group.stop, groups[-1].stop)
+    return results
 
 
 def both_ends(texts: pl.Series, most: int) -> pl.Series:

@@ -59,8 +59,8 @@ class Clauses:
     """Each clause's positions in `terms`: those of its body, and those of the words in its hashtags."""
 
     @classmethod
-    def of(cls, texts: pl.Series) -> "Clauses":
-        posts = prepared(texts)
+    def of(cls, texts: pl.Series | Prepared) -> "Clauses":
+        posts = texts if isinstance(texts, Prepared) else prepared(texts)
         ids, written = posts.body.ids, posts.written
         kind = _kinds().of(posts.words).astype(np.uint8).take(ids)
         glued = (written.str.strip_chars_end() == written).to_numpy().take(ids)
@@ -71,7 +71,8 @@ class Clauses:
         opens_stretch[posts.body.starts[posts.body.lengths > 0]] = True
         starts = np.flatnonzero(opens_stretch | (kind == _Kind.AND.value) | np.roll(ends_clause, 1))
         words = replace(posts, body=WordIds(ids, starts, np.diff(starts, append=len(ids))))
-        post = np.arange(len(texts)).repeat(np.diff(starts.searchsorted(posts.body.starts), append=len(starts)))
+        counts = np.diff(starts.searchsorted(posts.body.starts), append=len(starts))
+        post = np.arange(len(counts)).repeat(counts)
         terms, in_body = _terms(words, kind, glued)
         own_terms = replace(words.body, ids=in_body), words.tag_words
         return cls(words, post, kind[starts] == _Kind.CONTRAST, opens_stretch[starts].cumsum(), terms, own_terms)

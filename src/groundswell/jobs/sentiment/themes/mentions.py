@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from groundswell.jobs.sentiment.classifier.network import fast_network, text_groups
+from groundswell.jobs.sentiment.classifier.network import fast_network, map_groups, text_groups
 from groundswell.jobs.sentiment.classifier.scores import LABELS
 from groundswell.jobs.sentiment.themes.clauses import Clauses, WordBags
 from groundswell.jobs.sentiment.themes.lexicon import Lexicon
@@ -17,7 +18,6 @@ from groundswell.progress import Progress, silent
 from groundswell.text.matching import find_names
 from groundswell.text.word_ids import WordIds, runs
 from groundswell.text.words import Prepared
-from groundswell.threads import shared_map
 
 NO_MENTIONS = pl.DataFrame(
     schema={
@@ -49,22 +49,28 @@ class Themes:
 
 
 def find_mentions(
-    posts: pl.DataFrame, themes: Themes, topics: Sequence[str] = (), progress: Progress = silent
+    posts: pl.DataFrame,
+    themes: Themes,
+    topics: Sequence[str] = (),
+    progress: Progress = silent,
+    words: Sequence[Prepared] = (),
 ) -> pl.DataFrame:
     """A row for each post and each theme in it, the post's main theme first.
 
     `posts` has `text`, `topic` and the probability of each of LABELS. What a post says of another of `topics` than its
     own is left out. The result has `post` (a position), `theme`, `main`, the `quote` that speaks of the theme, its
-    `label`, and `typical`, by which quotes can be ranked.
+    `label`, and `typical`, by which quotes can be ranked. If the texts are prepared already, pass their `words` in
+    groups of one or more.
     """
     sorter, threads = Sorter(themes, topics), pl.thread_pool_size()
-    groups = text_groups(posts["text"], threads)
-    parts = shared_map(lambda own: sorter.mentions(posts[own], Clauses.of(posts["text"][own])), groups, threads)
-    found = [NO_MENTIONS]
-    for group, part in zip(groups, parts, strict=True):
-        found.append(part.with_columns(pl.col("post") + group.start))
-        progress("Sorting into themes", group.stop, len(posts))
-    return pl.concat(found)
+    edges = list(accumulate((len(own.body.lengths) for own in words), initial=0))
+    groups = list(map(slice, edges, edges[1:])) or text_groups(posts["text"], threads)
+
+    def mentions(group: slice) -> pl.DataFrame:
+        clauses = Clauses.of(words[edges.index(group.start)] if words else posts["text"][group])
+        return sorter.mentions(posts[group], clauses).with_columns(pl.col("post") + group.start)
+
+    return pl.concat([NO_MENTIONS, *map_groups(mentions, groups, threads, "Sorting into themes", progress)])
 
 
 class Sorter:
