@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from typer.main import get_command
 from typer.testing import CliRunner
 
 from groundswell.cli import app
@@ -82,3 +83,22 @@ def test_shipped_models_match_the_checksums_that_loading_them_skips(tmp_path):
 )
 def test_a_wrong_value_is_explained_in_plain_words(words, said):
     assert said in CliRunner().invoke(app, words.split()).output
+
+
+def test_every_value_is_converted_as_typer_would():
+    def outcome(convert, *given):
+        try:
+            return convert(*given) or None
+        except Exception as error:
+            return type(error)
+
+    root = get_command(app)
+    commands = [it for top in root.commands.values() for it in getattr(top, "commands", {"": top}).values()]
+    for command in commands:
+        context = command.context_class(command)
+        for parameter in command.params:
+            several = parameter.multiple or parameter.nargs == -1
+            typed = [(word, word) if several else word for word in ("csv", "auto", "~/a b", "-", "7", "0.5")]
+            for value in [parameter.default, *([True] if getattr(parameter, "is_flag", False) else typed)]:
+                expected = outcome(type(parameter).process_value, parameter, context, value)
+                assert outcome(parameter.process_value, context, value) == expected, (command.name, parameter.name)

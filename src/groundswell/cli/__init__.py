@@ -6,8 +6,10 @@ import os
 import sys
 
 from groundswell.cli import demo, events, ideas, inspect, sentiment, watch  # noqa: F401
-from groundswell.cli.app import app
+from groundswell.cli.app import app, only
 from groundswell.cli.console import plain_endings
+
+__all__ = ["app", "main"]
 
 
 def main() -> None:
@@ -21,7 +23,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     try:
         with plain_endings():
-            app(prog_name="groundswell")
+            only("".join(sys.argv[1:2]))(prog_name="groundswell")
     except SystemExit as ending:
         status.append(ending.code)
         raise

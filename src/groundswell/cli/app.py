@@ -1,5 +1,6 @@
 """The command groups that each job registers its commands on."""
 
+from copy import copy
 from typing import Annotated, Any
 
 import typer
@@ -39,6 +40,14 @@ evaluate: typer.Typer = _Commands(
 )
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="evaluate")
+
+
+def only(name: str) -> typer.Typer:
+    """`app` with just the command `name`, if it has one. Typer builds every option of every command at each start."""
+    narrow = copy(app)
+    narrow.registered_commands = [it for it in app.registered_commands if it.callback and it.callback.__name__ == name]
+    narrow.registered_groups = []
+    return narrow if narrow.registered_commands else app
 
 
 def _print_version(wanted: bool) -> None:

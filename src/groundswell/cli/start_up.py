@@ -21,7 +21,10 @@ def defer_numpy_tools() -> None:
 
 
 def converted(parameter: Any, by_typer: Callable[[Any, Any], Any], context: Any, value: Any) -> Any:
-    """A parameter's value. Typer imports Pydantic to check one, which a default, a text or a path does not need."""
+    """A parameter's value. Typer imports Pydantic to check one, which a default, a text or a path does not need.
+
+    Typer has no public way round that, so pyproject.toml holds it to the minor version that a test compares this with.
+    """
     kind = parameter.type_descriptor.item_type
     if value is None or value == ():
         return by_typer(context, value) if parameter.required else None

@@ -85,6 +85,8 @@ _SPREADSHEET_1970 = 25_569
 
 
 def check_zone(zone: str) -> None:
+    if zone == "UTC":
+        return
     try:
         pl.Series([0], dtype=UTC).dt.convert_time_zone(zone)
     except pl.exceptions.PolarsError as error:

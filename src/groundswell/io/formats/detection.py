@@ -14,7 +14,7 @@ from groundswell.engine import PARTS_FOLDER
 from groundswell.errors import GroundswellError
 from groundswell.io.chunk import Chunk
 from groundswell.io.columns.names import quoted
-from groundswell.io.formats import json_files, json_values, xml_files
+from groundswell.io.formats import json_values, xml_files
 from groundswell.io.formats.scholarly import bibtex, tagged
 from groundswell.io.formats.scholarly.databases import recognised
 from groundswell.io.formats.social import slack, twitter
@@ -121,8 +121,10 @@ class Reader:
         elif format == "x-archive":
             yield twitter.read_archive(name, whole(), beside)
         elif format == "json":
+            from groundswell.io.formats.json_files import json_chunks  # It loads the shape of every known export.
+
             named = list(chain(*self.options.named_columns().values()))
-            yield from json_files.json_chunks(name, opening, rest, self.expected, named)
+            yield from json_chunks(name, opening, rest, self.expected, named)
         elif format == "xml":
             yield xml_files.read_xml(name, whole())
         elif format == "tagged" and (reader := tagged.reader_for(opening[:_HEAD].decode(errors="ignore"))):
@@ -143,7 +145,7 @@ def _text_format(
         return "binary"
     if twitter.ARCHIVE_START.match(opening):
         return "x-archive"
-    if json_files.is_json(name, head):
+    if json_values.is_json(name, head):
         return "json"
     if xml_files.is_xml(head):
         return "xml"

@@ -1,6 +1,5 @@
 """Find the records in a JSON or JSON Lines file, and the shape that they have."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -19,19 +18,11 @@ from groundswell.io.formats.social.slack import SLACK
 from groundswell.io.formats.social.telegram import TELEGRAM
 from groundswell.io.formats.social.twitter import V1, V2, WEB
 from groundswell.io.formats.wrappers import Unwrapper
-from groundswell.io.sources.files import joined, suffix
+from groundswell.io.sources.files import joined
 from groundswell.threads import in_order
 
 _SHAPES = (V1, V2, WEB, BLUESKY, MASTODON, OUTBOX, REDDIT, TELEGRAM, DISCORD, SLACK, *SCHOLARLY)
 _SAMPLED = 200
-
-
-def is_json(name: str, head: str) -> bool:
-    # A stream that was joined midway starts with half a record.
-    starts = re.match(r'\s*(?:\{\s*["}]|\[\s*(?:\[(?![A-Za-z])|[{\]"]|null))|.*\n\{".*\}\n', head)
-    return bool(starts and suffix(name) not in (".csv", ".tsv")) or bool(
-        re.match(r'\s*\[?\s*\{\s*"', head) or (suffix(name) in (".json", ".jsonl", ".ndjson") and "{" in head)
-    )
 
 
 def json_chunks(

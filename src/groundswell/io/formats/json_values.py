@@ -14,12 +14,21 @@ from groundswell.errors import GroundswellError
 from groundswell.io import limits
 from groundswell.io.columns.names import key
 from groundswell.io.columns.values import continued
+from groundswell.io.sources.files import suffix
 
 _BRACKETS_SAFE_FOR_POLARS = 200
 _NOT_SPACE = re.compile(r"\S")
 _ESCAPE = re.compile(r"\\(?:x([0-9A-Fa-f]{2})|\\)")
 _BYTES_TO_INFER = 2**16
 _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+
+
+def is_json(name: str, head: str) -> bool:
+    # A stream that was joined midway starts with half a record.
+    starts = re.match(r'\s*(?:\{\s*["}]|\[\s*(?:\[(?![A-Za-z])|[{\]"]|null))|.*\n\{".*\}\n', head)
+    return bool(starts and suffix(name) not in (".csv", ".tsv")) or bool(
+        re.match(r'\s*\[?\s*\{\s*"', head) or (suffix(name) in (".json", ".jsonl", ".ndjson") and "{" in head)
+    )
 
 
 def parse(name: str, data: bytes) -> Any:

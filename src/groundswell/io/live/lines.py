@@ -18,8 +18,8 @@ from groundswell.io.chunk import Chunk
 from groundswell.io.columns.names import find_all
 from groundswell.io.columns.post_columns import EXPECTED
 from groundswell.io.formats.detection import holds_lines
-from groundswell.io.formats.json_files import is_json, json_chunks
-from groundswell.io.formats.json_values import line_values
+from groundswell.io.formats.json_files import json_chunks
+from groundswell.io.formats.json_values import is_json, line_values
 from groundswell.io.formats.tables.delimited import delimited_chunks, end_of_records, read_lines, table_layout
 from groundswell.io.live.posts import Arrivals, PostReader
 from groundswell.io.options import ReadOptions, expected_keys
