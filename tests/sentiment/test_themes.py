@@ -169,11 +169,19 @@ def test_a_bad_scheme_is_refused(scheme, message):
     [
         (["log"], ["I cannot log in"], "Log in"),
         (["calendar"], ["the calendar in your app is slow"], "Calendar"),
-        (["queue", "check"], ["the queue", "a queue", "at check out.", "to check in."], "Check out"),
+        (["queue", "check"], ["a queue", "at check out.", "to check in."], "Check out"),
         (["sync", "posted", "backup"], ["no sync", "no sync", "I posted", "I posted", "a backup"], "Sync and backup"),
         (["bugs", "error"], ["so many bugs"] * 3 + ["an error", "an error, or errors"], "Bugs and errors"),
         (["minutes", "delay", "queue"], ["20 minutes"] * 3 + ["a delay"] * 2 + ["a queue"], "Delay and queue"),
         (["meetings", "lost"], ["I lost three meetings", "no meetings"], "Lost meetings"),
+        (["invoice", "envelope"], ["the invoice"] * 30 + ["an envelope"], "Invoice"),
+        (["battery"], ["the battery"] * 30 + ["a spare battery"], "Battery"),
+        (["size"], ["the size"] * 5 + ["its small size"], "Size"),
+        (["size"], ["the size"] * 5 + ["the room size"], "Room size"),
+        (["errors"], ["a lot of errors"], "Errors"),
+        (["salad", "soup"], ["the salad"] * 3 + ["tomato soup"] * 2, "Salad and tomato soup"),
+        (["fit", "xl", "length"], ["the fit is odd", "the fit is odd", "in xl", "the length"], "Length and fit"),
+        (["returned", "returning", "parcel"], ["I returned it"] * 30 + ["am returning it", "a parcel"], "Returning"),
     ],
 )
 def test_names_are_nouns_or_set_phrases(words, quotes, name, ferries):

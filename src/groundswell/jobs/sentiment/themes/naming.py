@@ -1,4 +1,4 @@
-"""Naming each theme in two to four words from its posts."""
+"""Naming each theme in up to four words from its posts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from groundswell.text.stop_words import STOP_WORDS
 from groundswell.text.words import END, prepared
 
 _LINKS = ["of", "on", "for", "to", "in"]
+_BEFORE_A_NOUN = ["the", "a", "an", "my", "of", "on", "for"]
 _PARTICLES = ["in", "up", "out"]
 _BEFORE_A_UNIT = ["<number>", "few", "half", "two", "three", "five", "ten", "twenty"]
 _USUAL, _LEADING_WORDS = 0.25, 3
@@ -20,9 +21,15 @@ _USUAL, _LEADING_WORDS = 0.25, 3
 _SET_PHRASE, _OTHER_PHRASE = 2.5, 0.4
 """How good a name each is, beside a noun that is as common."""
 _FEWEST_USES = 3
+_LEAST_SHARE = 0.05
+"""Of a theme's quotes, those that must hold a word of its name. A rarer one names only a corner of the theme."""
+_MORE_OFTEN = 1.25
+"""A noun that is said this many times as often as a phrase stands beside it."""
+_LEAST_QUALIFIED = 0.1
+"""The share of a lone noun's uses in which another must come before it, to join its name."""
 _LEAST_AS_PLURAL, _LEAST_ENDING = 0.1, 0.1
 _AS_A_GERUND = 0.55
-"""How good a noun a word such as "waiting" is, if it is ever used as one."""
+"""How good a noun a verb is, in a form such as "waiting" or "the fit"."""
 _LEAST_FOR_A_PHRASE = 0.3
 """The share of the best word's score that a phrase needs to stand beside it, or in its place."""
 
@@ -31,6 +38,8 @@ _LEAST_FOR_A_PHRASE = 0.3
 class _Candidate:
     phrase: str
     score: float
+    quotes: int
+    """How many of the theme's hold it in any form."""
     is_noun: bool = True
     plural: str | None = None
     """Of a single word, if the posts use one."""
@@ -55,32 +64,33 @@ def name_themes(mentions: pl.DataFrame, subjects: Sequence[Sequence[str]], lexic
     candidates = candidates.with_columns(words="phrase", phrase=pl.format("{}:{}", "theme", "phrase"))
     typical = typical_phrases(candidates, mentions.select("row", cluster="theme"))
     typical = typical.join(candidates.unique("phrase"), "phrase", maintain_order="left")
+    typical = typical.with_columns(pl.col("is_noun").fill_null(True), quotes=pl.col("rows").list.len())
     names: list[str] = []
     for theme, subject in enumerate(subjects):
-        rows = (
-            typical.filter(cluster=theme).select("words", "score", pl.col("is_noun").fill_null(True), "plural").rows()
-        )
+        rows = typical.filter(cluster=theme).select("words", "score", "quotes", "is_noun", "plural").rows()
         taken = " | ".join(names).lower()
         ranked = [_Candidate(*row) for row in rows if " " not in row[0] or row[0] not in taken]
-        name = _name(ranked) if ranked else subject[0]
+        name = _name(ranked, len(mentions.filter(theme=theme))) if ranked else subject[0]
         if " " not in name:
-            doings = (f"{name} and {it}" for it in subject if it.endswith("ing") and it[:4] not in name)
-            name = _qualified(name, tokens.filter(theme=theme)) or next(doings, name)
+            name = _qualified(name, tokens.filter(theme=theme)) or name
         names.append(name[0].upper() + name[1:])
     return names
 
 
-def _name(ranked: Sequence[_Candidate]) -> str:
+def _name(ranked: Sequence[_Candidate], size: int) -> str:
     """The best phrase, or else the best noun with the next that is not a form of it. Both are plural if one is."""
-    first, *others = [it for it in ranked if it.is_noun and it.score > ranked[0].score / 20] or ranked
+    fewest = max(_FEWEST_USES, _LEAST_SHARE * size)
+    nouns = [it for it in ranked if it.is_noun and it.score > ranked[0].score / 20] or ranked
+    common = [it for it in nouns if it.quotes >= fewest] or nouns[:1]
+    first, *others = [it for it in common if it.score >= common[0].score / 10]
     if " " in first.phrase:
-        return first.phrase
-    scores = {it.phrase: it.score for it in others}
+        return _widened(first, others)
+    scores = {it.phrase: it.score for it in nouns}
     for other in others:
         if " " in other.phrase:
             if other.score >= _LEAST_FOR_A_PHRASE * first.score:
                 if first.phrase.removesuffix("s") in other.phrase.split() or other.phrase.count(" ") > 1:
-                    return other.phrase
+                    return _widened(other, [first, *others])
                 if first.phrase[:4] not in other.phrase:
                     return f"{first.phrase} and {other.phrase}"
         elif not (other.phrase[:4] in first.phrase or first.phrase[:4] in other.phrase):
@@ -91,15 +101,28 @@ def _name(ranked: Sequence[_Candidate]) -> str:
     return first.phrase
 
 
+def _widened(phrase: _Candidate, others: Sequence[_Candidate]) -> str:
+    """A phrase, with any noun outside it that is said more often: "ice cream" alone would misname all desserts."""
+    words = [it for it in others if " " not in it.phrase]
+    for word in words if phrase.phrase.count(" ") == 1 else ():
+        is_good = word.score >= words[0].score / 2 and word.phrase[:4] not in phrase.phrase
+        if is_good and word.quotes > _MORE_OFTEN * phrase.quotes:
+            return f"{word.phrase} and {phrase.phrase}" if word is words[0] else f"{phrase.phrase} and {word.phrase}"
+    return phrase.phrase
+
+
 def _qualified(noun: str, tokens: pl.DataFrame) -> str | None:
-    """A lone word after the one that most often comes before it, as in "lost meetings", if there is such a word."""
+    """A lone word after the one that most often comes before it, as in "room size", if that is often.
+
+    An adjective must be usual, since it makes a claim: "compact size" would misname a theme of all sizes.
+    """
     word, usable = pl.col("word"), pl.col("subject") > 0
-    near = [pl.when(usable).then(word).shift(back) for back in (1, 2)]
-    before = tokens.select(word, before=pl.coalesce(near)).filter(word == noun, pl.col("before") != noun)
-    counts = (
-        before.group_by("before").len().filter(pl.col("len") >= _FEWEST_USES).sort(-pl.col("len").cast(int), "before")
-    )
-    return f"{counts['before'][0]} {noun}" if len(counts) else None
+    near = [pl.when(usable).then(pl.struct("word", "noun")).shift(back) for back in (1, 2)]
+    before = tokens.select(pl.coalesce(near).filter(word == noun).struct.unnest())
+    fewest = len(before) * pl.when(pl.col("noun") > 0.5).then(_LEAST_QUALIFIED).otherwise(_USUAL)
+    counts = before.filter(word != noun).group_by("word").agg(pl.max("noun"), pl.len().cast(int))
+    counts = counts.filter(pl.col("len") >= fewest.clip(_FEWEST_USES)).sort(-pl.col("len"), "word")
+    return f"{counts['word'][0]} {noun}" if len(counts) else None
 
 
 def _tokens(mentions: pl.DataFrame, own: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
@@ -131,7 +154,7 @@ def _plurals(words: pl.DataFrame) -> pl.DataFrame:
     """The `plural` of each `word` whose plural makes up a fair part of its `uses`. A plural is its own."""
     counts = words.filter(pl.col("noun").is_not_null()).group_by("word").agg(pl.sum("uses"))
     singular = pl.col("plural").str.replace("ies$", "ys").str.replace("(ch|sh|ss|x)es$", "${1}s").str.strip_suffix("s")
-    plurals = counts.select(plural="word", as_plural="uses").filter(pl.col("plural").str.contains("[^su]s$"))
+    plurals = counts.select(plural="word", as_plural="uses").filter(pl.col("plural").str.contains("..[^su]s$"))
     pairs = plurals.with_columns(word=singular).join(counts, "word", "left")
     usual = pairs.filter(pl.col("as_plural") >= _LEAST_AS_PLURAL * pl.col("uses")).select("word", "plural")
     return (
@@ -142,16 +165,23 @@ def _plurals(words: pl.DataFrame) -> pl.DataFrame:
 def _single_words(tokens: pl.DataFrame) -> pl.DataFrame:
     """The themes' own words. All the forms of one count together, under the one that is most used as a noun.
 
-    A unit, such as "minutes", seldom says what is measured.
+    A unit or a code, such as "minutes" or "xs", seldom says what is measured.
     """
     word, noun, form = pl.col("word"), pl.col("noun"), ("theme", "stem")
-    forms = tokens.with_columns(as_unit=word.shift().is_in(_BEFORE_A_UNIT)).drop_nulls("rank")
-    forms = forms.with_columns(noun=pl.max_horizontal(noun, (word.str.ends_with("ing") & (noun > 0.05)) * _AS_A_GERUND))
+    as_thing = word.shift().is_in(_BEFORE_A_NOUN) & (noun.shift(-1) <= 0.5)
     stem = word.str.replace(r"^([a-z]{3,}?)(?:ing|ed|es|e|s|y)$", "$1").str.head(5).str.replace(r"gg$", "g")
-    merit = noun**2 * pl.len().over("theme", "word") * (1 + word.str.ends_with("s") / 2) + 1000 * (noun > 0.5)
-    forms = forms.with_columns(stem=stem, merit=merit)
+    forms = tokens.with_columns(as_unit=word.shift().is_in(_BEFORE_A_UNIT), as_thing=as_thing).drop_nulls("rank")
+    forms = forms.with_columns(stem=stem, uses=pl.len().over("theme", "word"))
+    is_gerund = word.str.ends_with("ing") & ((noun > 0.05) | word.str.ends_with("ed").any().over(form))
+    is_thing = (noun > 0.2) & (pl.sum("as_thing").over("theme", "word") >= _FEWEST_USES)
+    stands_in = is_gerund | (is_thing & (noun.max().over(form) <= 0.5))
+    forms = forms.with_columns(pl.max_horizontal(noun, stands_in * _AS_A_GERUND))
+    # Forms are matched by their first letters alone, so one that is used once may be no kin: "receipt" to "received".
+    is_kin = (pl.col("uses") > 1) | word.sort_by("uses", "word").last().over(form).str.starts_with(word)
+    merit = noun**2 * pl.col("uses") * (1 + word.str.ends_with("s") / 2) + 1000 * (noun > 0.5)
+    forms = forms.with_columns(merit=merit * is_kin)
     forms = forms.with_columns(pl.col("word", "noun", "plural").sort_by("merit", "word").last().over(form))
-    as_unit = pl.mean("as_unit").over(form)
+    as_unit = pl.mean("as_unit").over(form) + (word.str.len_chars() < 3) / 2
     weight = (0.04 + 0.96 * noun**2) * pl.max("subject").over(form) ** 2 * (1 - 1.5 * as_unit).clip(0.1)
     return forms.select(
         "row", "theme", "tone", "plural", phrase=word, weight=weight.cast(pl.Float64), is_noun=noun > 0.5
@@ -161,10 +191,11 @@ def _single_words(tokens: pl.DataFrame) -> pl.DataFrame:
 def _phrases(tokens: pl.DataFrame) -> pl.DataFrame:
     """Runs such as "friend requests", "time on hold" and "check in" that begin or end with a theme's own word."""
     word, is_noun, own = pl.col("word"), pl.col("noun") > 0.5, pl.col("rank").is_not_null()
+    is_amount = (word.shift(-1) == "of") & (pl.col("subject") == 0)  # As in "a lot of bugs".
     runs = [
         (2, (own | is_noun) & is_noun.shift(-1) & (word != word.shift(-1))),
         (2, pl.col("takes_particle") & pl.col("goes_on") & ~word.str.ends_with("ed")),
-        (3, is_noun & word.shift(-1).is_in(_LINKS) & (own | is_noun).shift(-2)),
+        (3, is_noun & word.shift(-1).is_in(_LINKS) & (own | is_noun).shift(-2) & ~is_amount),
     ]
     tokens = tokens.with_columns(leading=pl.when(pl.col("rank") <= _LEADING_WORDS).then(pl.len().over("theme", "word")))
     found = []
