@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import partial
 from statistics import mean
 
@@ -41,7 +42,18 @@ def row_fault(row: Row, placed: pl.DataFrame, known: dict[str, Row], taken: set)
     return next((fault for fault, holds in faults.items() if holds), None), about
 
 
-def listed(posts: pl.DataFrame, weights: dict) -> tuple[pl.DataFrame, pl.DataFrame]:
+def judged_rows(
+    incidents: pl.DataFrame, placed: pl.DataFrame, known: dict[str, Row]
+) -> Iterator[tuple[Row, str | None, str | None]]:
+    """Each row, with its `row_fault`."""
+    taken = set()
+    for row in incidents.iter_rows(named=True):
+        fault, about = row_fault(row, placed, known, taken)
+        taken.add(about)
+        yield row, fault, about
+
+
+def listed(posts: pl.DataFrame, weights: dict | None) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The incidents, and the posts with the one that each is `found` in."""
     doubtful = posts.filter(pl.col("score") >= LEAST_SCORE).drop("incident")
     incidents = summarise(group(doubtful, partial(chance_of_same, weights=weights)))
@@ -52,10 +64,8 @@ def figures(posts: pl.DataFrame, known: dict[str, Row], weights: dict) -> str:
     """The first rows are judged: as many as there are incidents of three posts or more, up to 40."""
     incidents, placed = listed(posts, weights)
     top = min(40, max(5, (posts["incident"].drop_nulls().unique_counts() >= 3).sum()))
-    taken, faults, kinds, attackers = set(), Counter(), [], []
-    for row in incidents.head(top).iter_rows(named=True):
-        fault, about = row_fault(row, placed, known, taken)
-        taken.add(about)
+    faults, kinds, attackers = Counter(), [], []
+    for row, fault, about in judged_rows(incidents.head(top), placed, known):
         faults[fault] += 1
         if about and known[about]["kind"] in ("breach", "ransomware", "ddos", "outage", "layoffs", "recall"):
             kinds.append(row["kind"] == known[about]["kind"])

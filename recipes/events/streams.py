@@ -152,22 +152,22 @@ def load(data: Path, work: Path) -> Streams:
             whole[f"crises-{name}-{days}"] = list(overlapping_crises(data, splits, days, chance, known))
     folder = ModelFolder.load(work / DEVELOPMENT_ENCODER, KIND)
     encoder, first = EventEncoder(folder), EventEncoder(replace(folder, files={GRAPH_FILE: first_encoder()}))
-    read = {
-        name: _read(
+    frames = {
+        name: read(
             sets.clear_of_tests(posts, data),
             encoder,
             None if name.startswith((*DEVELOPMENT, "crises-", "crowded", "repeated")) else first,
         )
         for name, posts in whole.items()
     }
-    return Streams(read, known)
+    return Streams(frames, known)
 
 
 def first_encoder() -> bytes:
     return subprocess.run(["git", "show", FIRST_ENCODER], capture_output=True, check=True).stdout
 
 
-def _read(posts: list[Post], encoder: EventEncoder, first: EventEncoder | None) -> pl.DataFrame:
+def read(posts: list[Post], encoder: EventEncoder, first: EventEncoder | None = None) -> pl.DataFrame:
     rows = [(post.id, _moment(post.date), float(post.label), post.incident) for post in posts]
     frame = pl.DataFrame(rows, schema=["id", "date", "label", "incident"], orient="row", infer_schema_length=None)
     encoded = encoder.encode([post.text for post in posts]).drop("vector")

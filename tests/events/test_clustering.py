@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -12,7 +13,7 @@ from groundswell.jobs.events.incidents.clustering import cluster, merge
 from groundswell.jobs.events.incidents.grouping import group
 from groundswell.jobs.events.incidents.index import candidate_pairs
 from groundswell.jobs.events.incidents.profiles import Profiles
-from groundswell.jobs.events.incidents.similarity import chance_of_same
+from groundswell.jobs.events.incidents.similarity import Comparison, chance_of_same
 from groundswell.jobs.events.state.incidents import Placement
 from groundswell.jobs.events.state.opening import open_store
 
@@ -75,6 +76,21 @@ def test_a_large_incident_sheds_an_early_post_that_came_in_with_a_look_alike():
     merged, judged_again = merge(posts, candidate_pairs(posts), score=score)[0], cluster(posts, score)[0]
     assert merged[0] == merged[1]
     assert np.bincount(judged_again)[judged_again].tolist() == [1] + [30] * 30
+
+
+@pytest.mark.parametrize(
+    ("place", "count", "groups"), [("Norville", 30, 2), ("Norville", 2, 1), ("Karsova and Norville", 30, 1)]
+)
+def test_a_fair_chance_does_not_merge_two_large_groups_that_go_by_different_names(place, count, groups):
+    texts = ["Floods hit Karsova"] * 40 + [f"Floods hit {place}"] * count
+    posts = Profiles.of_posts(judged(pl.DataFrame({"date": datetime(2021, 1, 1), "text": texts})))
+    both, pair = posts.merged(np.repeat([0, 1], [40, count])), np.array([[0], [1]])
+    features = len(Comparison(both).features(*pair))
+    always_fair = {
+        **{"hidden.weight": np.zeros((1, features)), "hidden.bias": np.zeros(1)},
+        **{"output.weight": np.zeros((1, 1)), "output.bias": np.ones(1)},
+    }
+    assert len(merge(both, pair, score=partial(chance_of_same, weights=always_fair))[1]) == groups
 
 
 def test_the_pairs_to_compare_grow_in_line_with_the_posts():

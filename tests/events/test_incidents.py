@@ -1,10 +1,15 @@
+import re
 from datetime import datetime, timedelta
 
+import numpy as np
 import polars as pl
 import pytest
 
 import groundswell
+from groundswell.jobs.events.detection.encoder import KINDS
 from groundswell.jobs.events.evaluate import incident_f1
+from groundswell.jobs.events.findings import findings
+from groundswell.jobs.events.incidents.naming import describe
 
 START = datetime(2022, 4, 4, 8)
 
@@ -150,6 +155,36 @@ def test_a_storm_goes_by_its_own_name_and_stays_whole_beside_another_disaster():
         ("Delphine", None, "disaster", 20),
         ("Karsova", "Karsova", "disaster", 12),
     ]
+
+
+@pytest.mark.parametrize(
+    ("victims", "events", "name"),
+    [
+        (["Karsova"] * 28, ["KarsovaStrong"] * 2, "Karsova"),
+        (["Karsova"] * 15 + ["Norland"] * 14 + ["Karsova Norland"] * 2, [], "Karsova"),
+        (["Karsova"] * 18, ["Delphine"] * 12, "Delphine"),
+    ],
+    ids=["a slogan", "a run of two names", "an event's own name"],
+)
+def test_a_rare_name_does_not_win_on_borrowed_votes(victims, events, name):
+    posts = pl.DataFrame(
+        {
+            "victims": [[it] for it in victims] + [[]] * len(events),
+            "events": [[]] * len(victims) + [[it] for it in events],
+        },
+        dict.fromkeys(("victims", "events"), pl.List(pl.String)),
+    )
+    kinds = pl.Series("kinds", np.full((len(posts), len(KINDS)), 0.1))
+    posts = posts.with_columns(
+        kinds, attackers=pl.col("events").list.head(0), certainty=1.0, group=0, wording=pl.lit("")
+    )
+    assert describe(posts)["name"].to_list() == [name]
+
+
+def test_the_most_reported_go_by_their_posts_and_not_by_their_rank(result):
+    incidents = result.incidents.with_columns(posts=pl.Series([2, 3, 4, 5, 6]))
+    [line] = [it for it in findings(result._mentions, incidents) if it.startswith("Most reported")]
+    assert re.findall(r"(\d) posts", line) == ["6", "5", "4"]
 
 
 def test_initials_and_the_full_name_are_one_victim():

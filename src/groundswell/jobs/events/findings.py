@@ -33,7 +33,7 @@ def findings(mentions: Mentions, incidents: pl.DataFrame) -> list[str]:
     if len(named):
         repeated = named.filter(pl.col("posts") > 1)
         title, leaders = ("Most reported", repeated) if len(repeated) else ("The clearest", named)
-        best = leaders.sort("score", descending=True, maintain_order=True).head(3).iter_rows(named=True)
+        best = leaders.sort("posts", "score", descending=True, maintain_order=True).head(3).iter_rows(named=True)
         lines.append(f"{title}: {'; '.join(map(_described, best))}.")
     if len(dated := named.drop_nulls("first_seen").filter(pl.col("posts") > 1)) > 3:
         latest = dated.sort("first_seen", maintain_order=True).row(-1, named=True)

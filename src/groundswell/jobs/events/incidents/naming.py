@@ -17,6 +17,8 @@ _LEAST_VOTES, _LEAST_SHARE = 0.3, 0.12
 _LEAST_SHARE_OF_ATTACKER = 0.02
 _LEAST_SHARE_OF_SINGLE_VICTIM = 0.4
 _WEIGHT_OF_EVENT, _WEIGHT_OF_DESCRIPTION, _WEIGHT_OF_ADDRESSEE = 2.0, 0.4, 0.25
+_MOST_BORROWED = 6
+"""A name's votes count up to this many times its own mentions."""
 _FEW_POSTS, _SHARE_OF_SOLE_VICTIM, _WEIGHT_OF_SOLE_VICTIM = 20, 0.7, 3.0
 _FLOOR, _FLOORS, _PLAINLY = 0.01, {"ransomware": 0.1, "ddos": 0.1}, 0.8
 """Added to a post's probabilities. Once one post plainly gives such a cause, others may well leave it unsaid."""
@@ -136,20 +138,23 @@ def _elected(mentions: pl.DataFrame, groups: pl.DataFrame) -> pl.DataFrame:
     names = names.join(distinct.to_frame().with_columns(words=words), "name")
     ours, theirs = pl.col("words").list, pl.col("words_right")
     overlap = 2 * ours.set_intersection(theirs).list.len() / (ours.len() + theirs.list.len())
+    lent = overlap * pl.col("weight")
     support = (
         names.select("group", "key", "words")
-        .join(names["group", "words", "weight"], "group")
+        .join(names["group", "words", "weight", "is_event"], "group")
         .group_by("group", "key")
-        .agg(votes=(overlap * pl.col("weight")).sum().round(4))
+        .agg(votes=lent.sum().round(4), event_votes=lent.filter("is_event").sum().round(4))
     )
     # A few posts about one victim of a mass incident go by that victim.
     is_sole = (pl.col("size") < _FEW_POSTS) & (pl.col("votes") >= _SHARE_OF_SOLE_VICTIM * pl.col("size"))
     as_victim = pl.when(is_sole).then(_WEIGHT_OF_SOLE_VICTIM).otherwise(1)
-    bias = (
-        pl.when("is_event").then(_WEIGHT_OF_EVENT).when("is_proper").then(as_victim).otherwise(_WEIGHT_OF_DESCRIPTION)
-    )
+    # A slogan or a pun on the victim's name is no better for the votes that it has from that name.
+    as_event = 1 + (_WEIGHT_OF_EVENT - 1) * pl.col("event_votes") / pl.col("votes")
+    bias = pl.when("is_event").then(as_event).when("is_proper").then(as_victim).otherwise(_WEIGHT_OF_DESCRIPTION)
+    # Nor does a rare run of two names, such as "Brisbane Australia", win on the votes of both.
+    standing = pl.min_horizontal("votes", (_MOST_BORROWED * pl.col("weight")).round(4)) * bias
     table = names.join(support, ["group", "key"]).join(groups["group", "size"], "group")
-    return table.sort("group", -pl.col("votes") * bias, -ours.len().cast(pl.Int64), "key")
+    return table.sort("group", -standing, -ours.len().cast(pl.Int64), "key")
 
 
 def _aliases(subjects: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:

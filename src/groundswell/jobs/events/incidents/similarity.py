@@ -34,6 +34,8 @@ _BRIEF = [KINDS.index(kind) for kind in ("outage", "ddos")]
 _COMMERCIAL = [KINDS.index(kind) for kind in ("recall", "layoffs")]
 _NAMES_AGREE = ("like names", "same name", "small's name is in large's text", "large's name is in small's text")
 _PAIRS_AT_A_TIME = 30_000
+# Chosen on development streams by benchmarks/events_steadiness.py.
+_MOST_DOUBT, _ENOUGH_AGREEMENT, _FEW_POSTS, _MANY_POSTS = 4, 0.25, 5, 25
 
 
 @cache
@@ -46,14 +48,34 @@ def chance_of_same(profiles: Profiles, pairs: Positions, weights: dict[str, Floa
     network, comparison = weights or _weights(), Comparison(profiles)
 
     def chances(start: int) -> Floats:
-        features = np.array([*comparison.features(*pairs[:, start : start + _PAIRS_AT_A_TIME]).values()], np.float32)
-        hidden = (network["hidden.weight"] @ features + network["hidden.bias"][:, None]).clip(0)
-        found: Floats = expit(network["output.weight"][0] @ hidden + network["output.bias"])
+        large, small = pairs[:, start : start + _PAIRS_AT_A_TIME]
+        features = comparison.features(large, small)
+        inputs = np.array([*features.values()], np.float32)
+        hidden = (network["hidden.weight"] @ inputs + network["hidden.bias"][:, None]).clip(0)
+        logits = network["output.weight"][0] @ hidden + network["output.bias"]
+        found: Floats = expit(logits - _doubt(features, profiles.posts[small]))
         return found
 
     starts = range(0, pairs.shape[1], _PAIRS_AT_A_TIME)
     each = on_all_cores(chances, starts) if len(starts) > 1 else map(chances, starts)
     return np.concatenate([np.zeros(0, np.float32), *each])
+
+
+def _doubt(features: dict[str, Floats], posts_of_small: Floats) -> Floats:
+    """What the logit loses when two large groups go by different names, as two floods in one week do.
+
+    The network met few such pairs. One post may well name a town that the others leave out, but not dozens.
+    """
+    size = ((posts_of_small - _FEW_POSTS) / (_MANY_POSTS - _FEW_POSTS)).clip(0, 1)
+    # Posts on one crisis often mention another of the same week, so a name counts for less across kinds.
+    disagreement = (1 - _agreement(features) * features["like kinds"] ** 2 / _ENOUGH_AGREEMENT).clip(0)
+    doubt: Floats = _MOST_DOUBT * size * features["small is named"] * disagreement
+    return doubt
+
+
+def _agreement(features: dict[str, Floats]) -> Floats:
+    agreement: Floats = np.max([features[name] for name in _NAMES_AGREE], axis=0)
+    return agreement
 
 
 class Comparison:
@@ -76,8 +98,7 @@ class Comparison:
 
     def features(self, large: Positions, small: Positions) -> dict[str, Floats]:
         found = self._words(large, small) | self._times(large, small) | self._averages(large, small)
-        agree = np.max([value for name, value in found.items() if name in _NAMES_AGREE], axis=0)
-        return found | {"names clash": found["large is named"] * found["small is named"] * (1 - agree)}
+        return found | {"names clash": found["large is named"] * found["small is named"] * (1 - _agreement(found))}
 
     def _words(self, large: Positions, small: Positions) -> dict[str, Floats]:
         posts = self._profiles.posts
