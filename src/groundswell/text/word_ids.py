@@ -55,7 +55,8 @@ class WordIds:
 
     def spelt(self, written: pl.Series) -> pl.Series:
         """Each text as one string, from the strings of the table's rows."""
-        joined = pl.lit(written.gather(self.ids).str.join().cast(pl.Binary).new_from_index(0, len(self.starts)))
+        words = written.rechunk().gather(self.ids)  # Gathering from two chunks takes five times as long.
+        joined = pl.lit(words.str.join().cast(pl.Binary).new_from_index(0, len(self.starts)))
         offsets = _running(written.str.len_bytes().to_numpy().take(self.ids))
         texts = joined.bin.slice(pl.Series(offsets.take(self.starts)), pl.Series(self._sums(offsets)))
         return pl.select(texts.cast(pl.String)).to_series()

@@ -197,7 +197,8 @@ def _typical() -> pl.Expr:
     """High for a quote of about a sentence that is plainly on its theme, and whose feeling is clear but not extreme."""
     quote = pl.col("quote")
     length = (quote.str.len_chars() / 70).log().abs()
-    fragment = quote.str.contains(r"…|http|^(?:[a-z]|\W+\s)") + quote.str.contains(r"\w$") / 2
+    broken = quote.str.contains("…|http") | quote.str.contains(r"^(?:[a-z]|\W+\s)")
+    fragment = broken + quote.str.contains(r"\w$") / 2
     score = (
         pl.col("likeness")
         + 0.1 * pl.col("strength").clip(0, 1)
