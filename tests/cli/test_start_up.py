@@ -18,6 +18,7 @@ NEVER = {
 }
 EVENTS, SENTIMENT, IDEAS = (f"groundswell.jobs.{job}" for job in ("events", "sentiment", "ideas"))
 POST = "date,text\n2024-03-01,Acme confirms a data breach that exposed customer records #security\n"
+CHAT = "date,text\n2024-03-01,Off to the shops and then a nap\n"
 PAPER = "title,abstract,year\nTagging speech,We tag parts of speech with hidden Markov models.,2020\n"
 
 
@@ -27,10 +28,11 @@ PAPER = "title,abstract,year\nTagging speech,We tag parts of speech with hidden 
         ("sentiment one.csv -o out", POST, {"scipy", EVENTS, IDEAS}),
         ("sentiment one.csv -o out --model fast --format parquet", POST, {"scipy", EVENTS, IDEAS}),
         ("events one.csv -o out --keyword breach", POST, {SENTIMENT, IDEAS}),
+        ("events one.csv -o out", CHAT, {"scipy.sparse", SENTIMENT, IDEAS}),
         ("watch one.csv --state state --once", POST, {"groundswell.report", IDEAS}),
         ("ideas one.csv -o out", PAPER, {EVENTS, SENTIMENT}),
     ],
-    ids=["sentiment", "fast", "events", "watch", "ideas"],
+    ids=["sentiment", "fast", "events", "no report", "watch", "ideas"],
 )
 def test_one_text_leaves_heavy_modules_unloaded(tmp_path, command, content, unused):
     (tmp_path / "one.csv").write_text(content, encoding="utf-8")

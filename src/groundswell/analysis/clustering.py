@@ -1,18 +1,20 @@
 """Clustering rows of unit length, dense or sparse: k-means, Ward's method, and Leiden on nearest neighbours."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
 
 from groundswell.models.runtime import on_all_cores
 from groundswell.progress import Progress, silent
 
-Vectors: TypeAlias = NDArray[np.float32] | sparse.csr_array
+Vectors: TypeAlias = NDArray[np.float32] | scipy.sparse.csr_array
 """A row for each item, of length 1, so that the product of two rows is their cosine."""
 Labels = NDArray[np.int64]
 """The number of each item's cluster."""
@@ -26,11 +28,11 @@ _MOST_CORES = 400
 _TINY = 1e-12
 
 
-def membership(labels: Labels, count: int | None = None) -> sparse.csr_array:
+def membership(labels: Labels, count: int | None = None) -> scipy.sparse.csr_array:
     """A row for each item, with a 1 in its cluster's column. A negative label gives an empty row."""
     rows = np.flatnonzero(labels >= 0)
     shape = len(labels), count or int(labels.max(initial=-1)) + 1
-    return sparse.csr_array((np.ones(len(rows), np.float32), (rows, labels[rows])), shape)
+    return scipy.sparse.csr_array((np.ones(len(rows), np.float32), (rows, labels[rows])), shape)
 
 
 def centres(vectors: Vectors, labels: Labels, count: int | None = None) -> NDArray[np.float32]:
@@ -88,7 +90,7 @@ def agglomerate(sums: NDArray[np.float32], fewest: int, most: int, dearest: floa
     return largest_first(labels)
 
 
-def nearest_neighbours(vectors: Vectors, count: int) -> sparse.csr_array:
+def nearest_neighbours(vectors: Vectors, count: int) -> scipy.sparse.csr_array:
     """A row for each item, with its cosine to each of the `count` others most like it, where that is positive.
 
     Items are put into cells by k-means, and each is compared only with a few thousand in the nearest cells.
@@ -105,7 +107,7 @@ def nearest_neighbours(vectors: Vectors, count: int) -> sparse.csr_array:
         for start in range(0, len(rows), _CANDIDATES // 4)
     ]
 
-    def nearest(block: tuple[int, Labels]) -> sparse.csr_array:
+    def nearest(block: tuple[int, Labels]) -> scipy.sparse.csr_array:
         cell, rows = block
         near = (members[other] for other in np.argsort(-middles @ middles[cell], kind="stable"))
         pool = np.concatenate([rows, *near])[: _CANDIDATES + len(rows)]
@@ -115,17 +117,19 @@ def nearest_neighbours(vectors: Vectors, count: int) -> sparse.csr_array:
         kept = min(count, len(candidates))
         best = np.argpartition(cosines, -kept, axis=1)[:, -kept:]
         values = np.take_along_axis(cosines, best, axis=1).clip(0).ravel()
-        return sparse.csr_array((values, candidates[best].ravel(), np.arange(len(rows) + 1) * kept), (len(rows), size))
+        return scipy.sparse.csr_array(
+            (values, candidates[best].ravel(), np.arange(len(rows) + 1) * kept), (len(rows), size)
+        )
 
     if not blocks:
-        return sparse.csr_array((0, 0), dtype=np.float32)
+        return scipy.sparse.csr_array((0, 0), dtype=np.float32)
     order = np.argsort(np.concatenate([rows for _, rows in blocks]))
-    found = sparse.vstack(list(on_all_cores(nearest, blocks)), format="csr")[order]
+    found = scipy.sparse.vstack(list(on_all_cores(nearest, blocks)), format="csr")[order]
     found.eliminate_zeros()
     return found.sorted_indices()
 
 
-def leiden(graph: sparse.csr_array, resolution: float = 1.0, seed: int = 0) -> Labels:
+def leiden(graph: scipy.sparse.csr_array, resolution: float = 1.0, seed: int = 0) -> Labels:
     """The communities of a symmetric graph by modularity (Traag, Waltman and van Eck 2019), largest first.
 
     A higher `resolution` gives more of them. An item with no link is a community of its own.
@@ -148,7 +152,7 @@ class Consensus:
     """The communities of each run."""
 
 
-def consensus_leiden(graph: sparse.csr_array, count: int | None = None, progress: Progress = silent) -> Consensus:
+def consensus_leiden(graph: scipy.sparse.csr_array, count: int | None = None, progress: Progress = silent) -> Consensus:
     """The communities that runs of Leiden agree on, each on another part of the items (after Monti et al. 2003).
 
     Groups of items merge while most runs put them together, and each item then joins the group that it is with most
@@ -186,7 +190,7 @@ def _smallest(items: int) -> float:
     return max(3, min(15, math.sqrt(items) / 2), items / 200)
 
 
-def _resolution_for(graph: sparse.csr_array, count: int) -> float:
+def _resolution_for(graph: scipy.sparse.csr_array, count: int) -> float:
     """The lowest resolution, within a quarter, at which Leiden finds `count` communities."""
     unlinked = (np.diff(graph.indptr) == 0).sum()
     low, high = 0.05, 20.0 * count
@@ -196,7 +200,7 @@ def _resolution_for(graph: sparse.csr_array, count: int) -> float:
     return high
 
 
-def _resampled(graph: sparse.csr_array, resolution: float, seed: int) -> Labels:
+def _resampled(graph: scipy.sparse.csr_array, resolution: float, seed: int) -> Labels:
     """Leiden on a random part of the items. Each of the others goes where most of its links lead."""
     size = graph.shape[0]
     # At a very high resolution every item is to stand alone, which it cannot do if it is left out.
@@ -209,7 +213,7 @@ def _resampled(graph: sparse.csr_array, resolution: float, seed: int) -> Labels:
     return np.where(np.diff(graph.indptr), labels, -1)
 
 
-def _row_argmax(matrix: sparse.csr_array) -> Labels:
+def _row_argmax(matrix: scipy.sparse.csr_array) -> Labels:
     """As `argmax(axis=1)`, which SciPy works out row by row in Python. An empty row gives -1."""
     counts, best = np.diff(matrix.indptr), np.full(matrix.shape[0], -1)
     starts = matrix.indptr[:-1][counts > 0]
@@ -218,18 +222,18 @@ def _row_argmax(matrix: sparse.csr_array) -> Labels:
     return best
 
 
-def _votes(runs: list[Labels]) -> sparse.csr_array:
+def _votes(runs: list[Labels]) -> scipy.sparse.csr_array:
     """The product of two rows is the share of the runs that put those items together."""
-    return sparse.hstack([membership(run) for run in runs], format="csr") / len(runs) ** 0.5
+    return scipy.sparse.hstack([membership(run) for run in runs], format="csr") / len(runs) ** 0.5
 
 
-def _agreement(labels: Labels, votes: sparse.csr_array) -> NDArray[np.float32]:
+def _agreement(labels: Labels, votes: scipy.sparse.csr_array) -> NDArray[np.float32]:
     """For each item and cluster, the mean share of the runs that put the item with a member."""
     members = membership(labels)
     return np.asarray(votes @ (_dense(votes.T @ members) / members.sum(axis=0).clip(1)), np.float32)
 
 
-def _merged(cores: Labels, votes: sparse.csr_array, count: int | None, smallest: float) -> Labels:
+def _merged(cores: Labels, votes: scipy.sparse.csr_array, count: int | None, smallest: float) -> Labels:
     """Average linkage. Then the smallest groups join their closest, until `count` are left or none is too small."""
     members = membership(cores)
     sums = members.T @ votes
@@ -253,4 +257,4 @@ def _merged(cores: Labels, votes: sparse.csr_array, count: int | None, smallest:
 
 
 def _dense(matrix: Vectors) -> NDArray[np.float32]:
-    return np.asarray(matrix.toarray() if isinstance(matrix, sparse.sparray) else matrix)
+    return np.asarray(matrix.toarray() if isinstance(matrix, scipy.sparse.sparray) else matrix)

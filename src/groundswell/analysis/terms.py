@@ -1,11 +1,13 @@
 """Texts as a sparse matrix of terms."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy import sparse
+import scipy
 
 from groundswell.models.runtime import on_all_cores
 
@@ -17,12 +19,12 @@ def words(text: pl.Expr) -> pl.Expr:
     return text.str.to_lowercase().str.extract_all(r"[\p{L}\p{N}]+")
 
 
-def term_matrix(terms: pl.Series, vocabulary: Sequence[str] | pl.Series) -> sparse.csr_array:
+def term_matrix(terms: pl.Series, vocabulary: Sequence[str] | pl.Series) -> scipy.sparse.csr_array:
     """A row for each list in `terms`, which counts each term of `vocabulary` in it."""
     columns = pl.Series("term", vocabulary, pl.String).to_frame().with_row_index("column")
     cells = terms.to_frame("term").with_row_index("row").explode("term").join(columns, on="term")
     places = cells["row"].to_numpy().astype(np.int32), cells["column"].to_numpy().astype(np.int32)
-    matrix = sparse.csr_array((np.ones(cells.height, np.float32), places), shape=(len(terms), len(columns)))
+    matrix = scipy.sparse.csr_array((np.ones(cells.height, np.float32), places), shape=(len(terms), len(columns)))
     matrix.sort_indices()  # Sums then run in one order, whatever order the join gave.
     return matrix
 
@@ -34,21 +36,21 @@ def common_terms(terms: pl.Series, least: int = 2, most: int = 200_000) -> list[
     return kept["term"].head(most).to_list()
 
 
-def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
+def unit_rows(matrix: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
     """Each row scaled to a length of 1, so that products of rows are cosines."""
     lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1)).clip(1e-9)
-    return sparse.csr_array(sparse.diags_array(1 / lengths) @ matrix, dtype=np.float32)
+    return scipy.sparse.csr_array(scipy.sparse.diags_array(1 / lengths) @ matrix, dtype=np.float32)
 
 
 @dataclass(frozen=True)
 class TermCounts:
-    counts: sparse.csr_array
+    counts: scipy.sparse.csr_array
     """A row for each text, and a column for each of `terms`."""
     terms: pl.Series
     """In alphabetical order."""
 
     @classmethod
-    def of(cls, texts: pl.Series, split: Callable[[pl.Expr], pl.Expr] = words) -> "TermCounts":
+    def of(cls, texts: pl.Series, split: Callable[[pl.Expr], pl.Expr] = words) -> TermCounts:
         """Count every term that `split` gives. Only a slice of the texts is ever held as separate terms."""
 
         def counted(start: int) -> TermCounts:
@@ -62,5 +64,5 @@ class TermCounts:
         for own in slices:
             columns = terms.search_sorted(own.terms).to_numpy().astype(np.int32)[own.counts.indices]
             shape = own.counts.shape[0], len(terms)
-            rows.append(sparse.csr_array((own.counts.data, columns, own.counts.indptr), shape))
-        return cls(sparse.vstack(rows, format="csr").sorted_indices(), terms)
+            rows.append(scipy.sparse.csr_array((own.counts.data, columns, own.counts.indptr), shape))
+        return cls(scipy.sparse.vstack(rows, format="csr").sorted_indices(), terms)

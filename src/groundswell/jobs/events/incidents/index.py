@@ -1,8 +1,10 @@
 """Which incidents are worth comparing: those that share a name, a rare term or a kind, and are neighbours in time."""
 
+from __future__ import annotations
+
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
 
 from groundswell.jobs.events.detection.encoder import KINDS
 from groundswell.jobs.events.incidents.profiles import KIND, Incident, Positions, Profiles
@@ -61,7 +63,7 @@ def _distinct(numbers: Positions) -> Positions:
     return numbers[np.diff(numbers, prepend=-1) > 0]
 
 
-def _frequent(matrix: sparse.csr_array, profiles: Profiles) -> tuple[Positions, Positions]:
+def _frequent(matrix: scipy.sparse.csr_array, profiles: Profiles) -> tuple[Positions, Positions]:
     rows = np.repeat(np.arange(len(profiles)), np.diff(matrix.indptr))
     kept = matrix.data >= _LEAST_SHARE * profiles.posts[rows]
     return rows[kept], matrix.indices[kept].astype(np.int64)

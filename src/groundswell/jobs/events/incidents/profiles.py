@@ -1,5 +1,7 @@
 """What is known of an incident: the sums of its posts' features. A single post is an incident of one post."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -10,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
 
 from groundswell.jobs.events.detection.encoder import KINDS, string_lists
 from groundswell.jobs.events.incidents.naming import name_mentions
@@ -57,7 +59,7 @@ class Incident:
         return round(self.totals[POSTS])
 
     @cached_property
-    def _arrays(self) -> tuple[Floats, "_Row", "_Row"]:
+    def _arrays(self) -> tuple[Floats, _Row, _Row]:
         """Its totals, terms and names. A watch compares one incident with many posts in turn."""
         return np.array(self.totals, np.float32), _Row.of(self.terms), _Row.of(self.names)
 
@@ -70,7 +72,7 @@ class _Row(NamedTuple):
     values: Floats
 
     @classmethod
-    def of(cls, cells: dict[str, float]) -> "_Row":
+    def of(cls, cells: dict[str, float]) -> _Row:
         keys = np.fromiter(map(_sort_key, cells), np.int64, len(cells))
         order = keys.argsort()
         return cls(keys[order], np.array([*cells], object)[order], np.array([*cells.values()], np.float32)[order])
@@ -84,9 +86,9 @@ class Profiles:
     last: NDArray[np.float64]
     days: NDArray[np.float64]
     totals: Floats
-    terms: sparse.csr_array
-    names: sparse.csr_array
-    vocabulary: "Vocabulary"
+    terms: scipy.sparse.csr_array
+    names: scipy.sparse.csr_array
+    vocabulary: Vocabulary
 
     def __len__(self) -> int:
         return len(self.first)
@@ -96,16 +98,16 @@ class Profiles:
         return np.ascontiguousarray(self.totals[:, POSTS])
 
     @classmethod
-    def of_posts(cls, posts: pl.DataFrame) -> "Profiles":
+    def of_posts(cls, posts: pl.DataFrame) -> Profiles:
         """A row for each post, from its `date` and the columns that `EventDetector.judge` gives."""
         said, mentions = terms_of(posts["wording"]), name_mentions(posts)
         named = _name_terms(mentions)
         vocabulary = Vocabulary.of([*said.terms.to_list(), *named["term"].unique().to_list()])
         shape = len(posts), len(vocabulary.terms)
         columns = vocabulary.columns(said.terms)[said.counts.indices]
-        terms = sparse.csr_array((said.counts.data, columns, said.counts.indptr), shape).sorted_indices()
+        terms = scipy.sparse.csr_array((said.counts.data, columns, said.counts.indptr), shape).sorted_indices()
         places = named["post"].to_numpy().astype(np.int32), vocabulary.columns(named["term"])
-        names = sparse.csr_array((named["weight"].to_numpy(), places), shape)
+        names = scipy.sparse.csr_array((named["weight"].to_numpy(), places), shape)
 
         certainty = np.zeros(len(posts), np.float32)
         victims = mentions.filter(role="victim")
@@ -120,7 +122,7 @@ class Profiles:
         return cls(days, days, days, np.column_stack(columns_of_totals), terms, names, vocabulary)
 
     @classmethod
-    def of_incidents(cls, incidents: Sequence[Incident]) -> "Profiles":
+    def of_incidents(cls, incidents: Sequence[Incident]) -> Profiles:
         totals, terms, names = zip(*(it._arrays for it in incidents), strict=True)
         keys, words, values = map(np.concatenate, zip(*terms, *names, strict=True))
         keys, columns = np.unique(keys, return_inverse=True)
@@ -128,17 +130,17 @@ class Profiles:
         distinct[columns] = words
         starts = np.array([0, *accumulate(len(row.keys) for row in (*terms, *names))], np.int32)
 
-        def matrix(starts: NDArray[np.int32]) -> sparse.csr_array:
+        def matrix(starts: NDArray[np.int32]) -> scipy.sparse.csr_array:
             cells = slice(starts[0], starts[-1])
             parts = values[cells], columns[cells].astype(np.int32), starts - starts[0]
-            return sparse.csr_array(parts, (len(incidents), len(keys)))
+            return scipy.sparse.csr_array(parts, (len(incidents), len(keys)))
 
         first, last, days = np.array([(it.first, it.last, it.days) for it in incidents]).T
         matrices = matrix(starts[: len(terms) + 1]), matrix(starts[len(terms) :])
         return cls(first, last, days, np.array(totals), *matrices, Vocabulary(distinct, keys))
 
     def incident(self, row: int) -> Incident:
-        def heaviest(matrix: sparse.csr_array) -> dict[str, float]:
+        def heaviest(matrix: scipy.sparse.csr_array) -> dict[str, float]:
             cells = slice(*matrix.indptr[row : row + 2])
             columns, values = matrix.indices[cells], matrix.data[cells]
             kept = np.argsort(-values * self.vocabulary.rarity[columns], kind="stable")[:_MOST_STORED_TERMS]
@@ -147,15 +149,15 @@ class Profiles:
         first, last, days = (float(days[row]) for days in (self.first, self.last, self.days))
         return Incident(first, last, days, self.totals[row].tolist(), heaviest(self.terms), heaviest(self.names))
 
-    def take(self, rows: Positions) -> "Profiles":
+    def take(self, rows: Positions) -> Profiles:
         times = self.first[rows], self.last[rows], self.days[rows]
         return Profiles(*times, self.totals[rows], self.terms[rows], self.names[rows], self.vocabulary)
 
-    def merged(self, groups: Positions, rows: Positions | None = None) -> "Profiles":
+    def merged(self, groups: Positions, rows: Positions | None = None) -> Profiles:
         """A row for each group. `groups` numbers them from 0, and gives that of each of `rows`, by default all."""
         rows, sizes = np.arange(len(self)) if rows is None else rows, np.bincount(groups)
         members, starts = rows[groups.argsort(kind="stable")].astype(np.int32), np.append(0, sizes.cumsum())
-        sums = sparse.csr_array(
+        sums = scipy.sparse.csr_array(
             (np.ones(len(rows), np.float32), members, starts.astype(np.int32)), (len(sizes), len(self))
         )
         first, last = np.full(len(sizes), np.inf), np.full(len(sizes), -np.inf)
@@ -178,7 +180,7 @@ class Vocabulary:
         """Each term's mark, or an empty string."""
 
     @classmethod
-    def of(cls, terms: Iterable[str]) -> "Vocabulary":
+    def of(cls, terms: Iterable[str]) -> Vocabulary:
         row = _Row.of(dict.fromkeys(terms, 0.0))
         return cls(row.terms, row.keys)
 

@@ -1,11 +1,13 @@
 """How likely it is that two incidents are one: named features of the pair, and a small network over them."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+import scipy
 from safetensors.numpy import load
-from scipy import sparse
 
 from groundswell.jobs.events.detection.encoder import KINDS, MEANING_LENGTH
 from groundswell.jobs.events.incidents.profiles import (
@@ -207,7 +209,7 @@ def silence(profiles: Profiles, ones: Positions, others: Positions) -> np.ndarra
 class _Cells:
     """A term matrix as plain arrays. SciPy's operations have a fixed cost, which a watch would pay for each post."""
 
-    def __init__(self, matrix: sparse.csr_array) -> None:
+    def __init__(self, matrix: scipy.sparse.csr_array) -> None:
         self._starts, self._sizes, self._width = matrix.indptr, matrix.indptr[1:] - matrix.indptr[:-1], matrix.shape[1]
         self.rows = np.arange(len(self._sizes)).repeat(self._sizes)
         self.terms, self.values = matrix.indices, matrix.data
@@ -228,7 +230,7 @@ class _Cells:
         cells = (self._starts[rows] + sizes - sizes.cumsum())[owners] + np.arange(len(owners))
         return owners, self.terms[cells], self.values[cells]
 
-    def shared(self, large: Positions, pairs: Positions, terms: Positions, values: Floats) -> "_Shared":
+    def shared(self, large: Positions, pairs: Positions, terms: Positions, values: Floats) -> _Shared:
         """The small sides' cells are looked up in the large sides, so a huge incident costs little more than a post."""
         sought = large[pairs] * self._width + terms if len(self._places) else pairs[:0]
         cells = self._places[:-1].searchsorted(sought)

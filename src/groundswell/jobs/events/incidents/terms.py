@@ -3,6 +3,8 @@
 Rarity comes from a shipped table and not from the input, so that two incidents compare the same in any company.
 """
 
+from __future__ import annotations
+
 import io
 import re
 import unicodedata
@@ -11,8 +13,8 @@ from functools import cache, lru_cache
 
 import numpy as np
 import polars as pl
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
 
 from groundswell.analysis.terms import TermCounts, term_matrix
 from groundswell.jobs.events.detection.encoder import string_lists
@@ -87,4 +89,4 @@ def terms_of(texts: pl.Series) -> TermCounts:
 
     of_words = string_lists(map(stems, written))
     terms = of_words.explode().drop_nulls().unique().sort()
-    return TermCounts(sparse.csr_array((words.counts @ term_matrix(of_words, terms)).sign()), terms)
+    return TermCounts(scipy.sparse.csr_array((words.counts @ term_matrix(of_words, terms)).sign()), terms)

@@ -1,15 +1,17 @@
 """Expectation regularisation: the one objective that all three methods minimise."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
 
 Numbers = NDArray[np.float64]
-Block: TypeAlias = NDArray[np.float32] | sparse.csr_array
+Block: TypeAlias = "NDArray[np.float32] | scipy.sparse.csr_array"
 
 
 @dataclass(frozen=True)

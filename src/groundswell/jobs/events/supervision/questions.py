@@ -1,8 +1,10 @@
 """Active learning: choosing the posts whose labels would help most."""
 
+from __future__ import annotations
+
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
 
 from groundswell.jobs.events.supervision.objective import Block, Numbers
 
@@ -17,7 +19,7 @@ def most_helpful(features: list[Block], probabilities: Numbers, answered: NDArra
     """
     covariance = np.zeros((len(answered), len(answered)), np.float32)
     for block in features:
-        covariance += (block @ block.T).toarray() if isinstance(block, sparse.sparray) else block @ block.T
+        covariance += (block @ block.T).toarray() if isinstance(block, scipy.sparse.sparray) else block @ block.T
     certainty = (probabilities * (1 - probabilities)).clip(1e-4)
 
     weights = np.square(certainty)
