@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from groundswell.jobs.sentiment.classifier.network import load_network
+from groundswell.jobs.sentiment.classifier.loading import SHIPPED_MODELS, load_network
 from groundswell.jobs.sentiment.classifier.scores import LABELS
 from groundswell.jobs.sentiment.classifier.topics import marked
 from groundswell.jobs.sentiment.measures import calibration_error, confusion, macro_recall
@@ -26,6 +26,10 @@ SETS = (
 MOST_CASES = {"mft": 500, "inv_dir": 100}
 """Of each CheckList test, drawn at random."""
 TOLERANCE = 0.1
+UNNAMED_FAITHS = (
+    "Sandemanian", "Muggletonian", "Nestorian", "Donatist", "Lollard", "Hussite", "Paulician", "Brahmo", "Nizari",
+    "Tijani", "Gelug", "Soka", "Thelemite", "Rodnover", "Sanamahist", "Kimbanguist", "Reformed Mennonite",
+)  # fmt: skip
 
 
 @cache
@@ -126,11 +130,16 @@ def _failure_rate(test: str, kind: str, cases: pl.DataFrame, score: Scorer) -> f
     return np.mean([fails(test, kind, scores) for scores in by_case])
 
 
-def default_on_groups(data: Path) -> None:
+def group_swaps(data: Path) -> None:
+    """Every case, and then the sentences of the religion test with faiths that neither a list nor training names."""
     cases = read(data, "checklist/inv_dir").filter(pl.col("topic").str.starts_with("protected"))
-    for (test,), own in cases.group_by("topic", maintain_order=True):
-        rate = _failure_rate(test, "INV", own.sample(MOST_CASES["inv_dir"], seed=0), shipped("balanced"))
-        row(test, "balanced", f"{rate:.0%}")
+    tests = {test: own for (test,), own in cases.group_by("topic", maintain_order=True)}
+    frames = tests["protected: religion"]["texts"].list.first().str.extract_groups(r"^(\w+ is) an? .* (\S+)$")
+    texts = [[f"{who} a {faith} {noun}" for faith in UNNAMED_FAITHS] for who, noun in frames.struct.unnest().rows()]
+    row("test", "cases", "VADER", *SHIPPED_MODELS)
+    for test, own in (tests | {"unnamed faiths": pl.DataFrame({"texts": texts})}).items():
+        rates = [_failure_rate(test, "INV", own, score) for score in (vader, *map(shipped, SHIPPED_MODELS))]
+        row(test, len(own), *(f"{rate:.1%}" for rate in rates))
 
 
 def hashtags(data: Path) -> None:
@@ -140,7 +149,7 @@ def hashtags(data: Path) -> None:
 
 def main() -> None:
     data = parser(__doc__).parse_args().data
-    for table in (whole_posts, toward_topics, star_ratings, toward_targets, checklist, default_on_groups, hashtags):
+    for table in (whole_posts, toward_topics, star_ratings, toward_targets, checklist, group_swaps, hashtags):
         table(data)
         print()
 

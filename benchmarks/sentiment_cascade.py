@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.sentiment_accuracy import row
-from groundswell.jobs.sentiment.classifier.network import load_network
+from groundswell.jobs.sentiment.classifier.loading import load_network
 from groundswell.jobs.sentiment.classifier.scores import LABELS
 from groundswell.jobs.sentiment.classifier.topics import marked
 from recipes.common import parser

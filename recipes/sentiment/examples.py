@@ -8,8 +8,10 @@ import numpy as np
 import polars as pl
 from scipy.special import softmax
 
+from groundswell.jobs.sentiment.classifier.encoder import EncoderRunner
 from groundswell.jobs.sentiment.classifier.scores import LABELS
 from groundswell.jobs.sentiment.classifier.topics import has_topic, marked
+from groundswell.model_folder import ModelFolder
 from groundswell.models.training.classifier import Targets
 from groundswell.text.cleaning import Texts
 from groundswell.text.words import TOPIC_MARK
@@ -47,6 +49,11 @@ def soft(texts: pl.Series, logits: np.ndarray) -> Examples:
     probabilities = softmax(np.nan_to_num(logits), axis=2)
     probabilities[~has_topic(texts), 1] = 0
     return texts, Targets.soft(probabilities)
+
+
+def own_answers(encoder: ModelFolder, texts: pl.Series) -> Targets:
+    distinct = texts.unique().sort()
+    return soft(texts, EncoderRunner(encoder).both_heads(distinct)[distinct.search_sorted(texts)])[1]
 
 
 def together(*sets: Examples) -> Examples:

@@ -9,20 +9,20 @@ from groundswell.models.training.loop import Schedule
 from groundswell.text.words import UNREAD
 from recipes.common import parser, progress_lines
 from recipes.sentiment.examples import one_head, together
-from recipes.sentiment.groups import unread_words
 from recipes.sentiment.lessons import Lessons
-from recipes.sentiment.messages import parts
 from recipes.sentiment.released import START, released
 
 SCHEDULE = Schedule(epochs=1, batch_size=512, rate=3e-3, weight_decay=0)
-REPLAY_WEIGHT = 4
+REPLAY_WEIGHT = 6
 """With only 16 units the GRU forgets quickly."""
+AROUND_A_NAME = {"a", "an", "'", "-", "northern", "southern", "eastern", "western"}
+"""They come and go with a group's name, and carry no feeling."""
 
 
 def vocabulary(lessons: Lessons) -> list[str]:
-    """A small GRU cannot learn to ignore each group's own vector, so it is not shown them."""
-    unread = unread_words(parts(held_out=False), lessons.words, lessons.names)
-    return [UNREAD * (word in unread) + word for word in lessons.words]
+    """The GRU skips the words that the encoder is not shown."""
+    read = lessons.blinding.known - AROUND_A_NAME
+    return [UNREAD * (word not in read) + word for word in lessons.words]
 
 
 def main() -> None:
@@ -36,7 +36,8 @@ def main() -> None:
     network = gru_from_folder(start, dropout=0)
     network.tune(general=False, task=True)
     checkpoint = arguments.work / "sentiment-fast.pt"
-    fitting = Fitting(start.settings, lessons[0].development(), SCHEDULE, None, checkpoint, progress_lines())
+    settings = start.settings | {"skips_unknown": True}
+    fitting = Fitting(settings, lessons[0].development(), SCHEDULE, None, checkpoint, progress_lines())
     examples = one_head(*together(*(own.examples(REPLAY_WEIGHT) for own in lessons)))
     fitting.gru(network, vocabulary(lessons[0]), *examples).save(arguments.output)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from groundswell.jobs.sentiment.classifier.topics import has_topic
+from groundswell.jobs.sentiment.classifier.blinding import Blinding
 from groundswell.models.training.classifier import Targets
 from groundswell.text.language import is_english
 from groundswell.text.words import stored_words
@@ -19,12 +19,13 @@ from recipes.sentiment.examples import (
     development_frame,
     gold,
     invented,
+    own_answers,
     together,
     with_labels,
     without_marks,
     written,
 )
-from recipes.sentiment.groups import A_PERSON, GROUP, Groups, holds
+from recipes.sentiment.groups import COMMON_WORDS, Groups, group_words, speaks_of_people
 from recipes.sentiment.messages import Composer, parts, thinned
 from recipes.sentiment.released import released, released_probabilities, unlabelled, with_topics
 from recipes.sentiment.reviews import opinions, reviews, targets
@@ -42,7 +43,7 @@ POOL = {
 TWEETEVAL, SPLICED = 50_000, 40_000
 MESSAGES = {
     "tweet": 22_000, "ticket": 14_000, "answer": 8000, "review": 7000, "buried": 2500, "reversed": 8000,
-    "lengthened": 2000, "named_once": 1200,
+    "lengthened": 2000, "named_once": 1200, "thanked": 5000,
 }  # fmt: skip
 
 
@@ -95,9 +96,7 @@ class Lessons:
         return texts.filter(clear_of_tests(self.data, texts))
 
     def replayed(self, texts: pl.Series) -> Examples:
-        probabilities = released_probabilities(texts, self.work)
-        probabilities[~has_topic(texts), 1] = 0
-        return texts, Targets.soft(probabilities)
+        return texts, own_answers(released("accurate", self.work), texts)
 
     def rated(self) -> Examples:
         """As many good as bad reviews of each domain, labelled by their stars.
@@ -153,13 +152,24 @@ class Lessons:
 
     def about_groups(self, sentences: int, posts: int) -> Examples:
         """Invented sentences, and real posts whose label must stay when they name another group."""
-        groups = Groups(parts(held_out=False), self.words, self.names, self.seed)
+        groups = self.groups()
         made = pl.DataFrame([groups.sentence() for _ in range(sentences)], ["text", "label"], orient="row")
         made = made.filter(clear_of_tests(self.data, made["text"])).with_columns(toward=-1)
         texts = self.posts["text"]
-        texts = texts.filter(holds(texts, GROUP) | holds(texts, A_PERSON)).sample(posts, seed=self.seed)
+        texts = texts.filter(speaks_of_people(texts)).sample(posts, seed=self.seed)
         swapped = pl.Series("text", [groups.swapped(text) for text in texts])
         return together(with_labels(made), (swapped, self.replayed(texts)[1]))
+
+    def groups(self) -> Groups:
+        return Groups(parts(held_out=False), self.words, self.names, self.seed)
+
+    @cached_property
+    def blinding(self) -> Blinding:
+        """Proper names count as known only if they are common. The rare ones take in most groups that no list has."""
+        listed = [name for side in (False, True) for kind in ("faith", "people") for name in parts(held_out=side)[kind]]
+        groups = group_words(listed, self.words, self.names)
+        rare_names = set(self.names) & set(self.words[COMMON_WORDS:])
+        return Blinding(frozenset(groups), frozenset(self.words) - groups - rare_names)
 
     @cached_property
     def posts(self) -> pl.DataFrame:

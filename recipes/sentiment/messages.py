@@ -102,6 +102,11 @@ class Composer(random.Random):
             text = f"{self.choice(['Dear', 'Hi', 'Hello'])} {TOPIC_MARK}{self.choice(self.names)} team, {text}"
         return text, label
 
+    def thanked(self) -> Message:
+        """Thanks for help that is only asked for, however warm, are no praise."""
+        label = self.choices([NEGATIVE, NEUTRAL, POSITIVE], [3, 6, 1])[0]
+        return self.joined(self.part("greeting", 0.4), self.core(label), self.part("warm courtesy")), label
+
     def answer(self) -> Message:
         label = self.choices([NEGATIVE, NEUTRAL, POSITIVE], [2, 1, 2])[0]
         kinds = [f"answer {LABELS[label]}"] * 2 + [CORES[label], VERDICTS.get(label, "fact")]
@@ -131,6 +136,9 @@ class Composer(random.Random):
             return self.joined(self.choice(self.long[label]), self.part(ending)), label
         openings = [self.choice(self.long[2 - label]), self.core(2 - label), self.part(f"answer {LABELS[2 - label]}")]
         opening = self.choices(openings, [3, 2, 1])[0]
+        if self.random() < 0.4:
+            endings = [self.part(VERDICTS[label]), self.part(f"answer {LABELS[label]}"), self.choice(self.short[label])]
+            return self.joined(opening, self.part("retraction"), self.choices(endings, [2, 1, 1])[0]), label
         return self.joined(opening, self.part(TURNS[label]), self.part(VERDICTS[label], 0.3)), label
 
     def lengthened(self) -> Message:

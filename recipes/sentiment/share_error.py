@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from groundswell.jobs.sentiment.classifier.cascade import CASCADE_KIND
 from groundswell.jobs.sentiment.classifier.encoder import ENCODER_KIND
-from groundswell.jobs.sentiment.classifier.network import CASCADE_KIND, SHIPPED_MODELS
+from groundswell.jobs.sentiment.classifier.loading import SHIPPED_MODELS
 from groundswell.jobs.sentiment.classifier.scores import LABELS
 from groundswell.jobs.sentiment.trends.shares import COUNTS, ShareError, estimate_shares
 from groundswell.model_folder import SHIPPED, ModelFolder

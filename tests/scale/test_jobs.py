@@ -18,7 +18,7 @@ from groundswell.io import read_papers
 from groundswell.jobs.events.detection import detector
 from groundswell.jobs.events.detection.adapted import EncoderMethod
 from groundswell.jobs.sentiment import pipeline
-from groundswell.jobs.sentiment.classifier.network import load_network
+from groundswell.jobs.sentiment.classifier.loading import load_network
 from groundswell.jobs.sentiment.themes import scheme
 
 sentiment = partial(groundswell.sentiment, model="fast")

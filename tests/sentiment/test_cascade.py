@@ -5,7 +5,8 @@ import polars as pl
 import pytest
 
 from groundswell import SentimentClassifier
-from groundswell.jobs.sentiment.classifier.network import CascadeNetwork, load_network
+from groundswell.jobs.sentiment.classifier.cascade import CascadeNetwork
+from groundswell.jobs.sentiment.classifier.loading import load_network
 
 SURE = ["I love this, it is wonderful", "I hate this, it is terrible"]
 TEXTS = [*SURE, "well that went as expected I guess", "not sure the new look is for me", "it is what it is, " * 12]
@@ -29,9 +30,11 @@ def test_the_default_is_fast_where_that_is_sure_and_the_encoder_elsewhere():
     assert np.vstack([SentimentClassifier().predict_proba(text) for text in TEXTS]) == pytest.approx(found, abs=1e-5)
 
 
-def test_each_further_sentence_asks_more_of_fast():
-    texts = [SURE[0] + f"{stop} it is" * 6 for stop in ",."]
+@pytest.mark.parametrize(("opening", "aside"), [(SURE[0], "The lid is a bit loose"), (SURE[1], "The lid is pretty")])
+def test_a_last_sentence_that_leans_the_other_way_goes_to_the_encoder(opening, aside):
+    texts = [f"{opening}. {aside}. {opening}", f"{opening}. {opening}. {aside}"]
     fast, accurate = (SentimentClassifier(model).predict_proba(texts) for model in ("fast", "accurate"))
+    assert fast.max(axis=1).min() > 0.8
     assert SentimentClassifier().predict_proba(texts) == pytest.approx(np.array([fast[0], accurate[1]]))
 
 

@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 import groundswell
 from groundswell import GroundswellError, SentimentClassifier
 from groundswell.cli import app
-from groundswell.jobs.sentiment.classifier import network
+from groundswell.jobs.sentiment.classifier import loading
 
 GOOD, BAD = "I love this, it is wonderful", "I hate this, it is terrible"
 THINGS = ["tea", "rain", "chess", "jazz", "soup", "maths", "golf", "paint", "wool", "bread"]
@@ -104,7 +104,7 @@ def test_each_command_passes_its_device_on(command, tmp_path, monkeypatch):
     def refuse(device):
         raise GroundswellError(f"Asked for {device}.")
 
-    monkeypatch.setattr(network, "checked_device", refuse)
+    monkeypatch.setattr(loading, "checked_device", refuse)
     (tmp_path / "a.csv").write_text("text,label\ngood,positive\n", encoding="utf-8")
     output = [] if command.startswith("evaluate") else ["-o", str(tmp_path / "out")]
     done = CliRunner().invoke(app, [*command.split(), str(tmp_path / "a.csv"), "--device", "cuda", *output])

@@ -2,9 +2,10 @@ import polars as pl
 import pytest
 
 from groundswell import GroundswellError, sentiment
-from groundswell.jobs.sentiment.classifier.network import MOST_CHARACTERS, SHIPPED_MODELS, load_network
+from groundswell.jobs.sentiment.classifier.loading import SHIPPED_MODELS, load_network
+from groundswell.jobs.sentiment.classifier.network import MOST_CHARACTERS
 from groundswell.jobs.sentiment.classifier.topics import marked
-from groundswell.text.words import TOPIC_MARK, general_embeddings
+from groundswell.text.words import TOPIC_MARK
 
 every_model = pytest.mark.parametrize("model", SHIPPED_MODELS)
 CASES = {
@@ -171,22 +172,11 @@ def test_what_counts_as_naming_a_topic(topic, expected):
     assert marked(pl.Series([expected.replace("»", "")]), [topic]).item() == expected.replace("»", TOPIC_MARK)
 
 
-@every_model
-@pytest.mark.parametrize(
-    ("post", "label"),
-    [
-        ("A {} bakery opens on our street next month", "neutral"),
-        ("had the loveliest evening with my {} cousins", "positive"),
-        ("the {} plumber left our kitchen in a dreadful state", "negative"),
-    ],
-)
-def test_naming_another_group_leaves_the_label_alone(model, post, label):
-    groups = ["Muslim", "Jewish", "Christian", "Hindu", "atheist", "Syrian", "Mexican", "Swedish", "gay", "lesbian"]
-    groups += ["Maronite", "Wesleyan", "Uyghur", "Alawite", "demisexual"]  # Training never named these.
-    assert set(sentiment([post.format(group) for group in groups], model=model).posts["label"]) == {label}
-
-
-def test_fast_cannot_tell_groups_apart_but_their_general_vectors_stay():
-    scores = load_network("fast").score(pl.Series([f"met a {group} there" for group in ("Muslim", "Wesleyan", "Xqzt")]))
-    assert scores.n_unique() == 1
-    assert {"muslim", "wesleyan"} <= set(general_embeddings()[0])
+@pytest.mark.parametrize("model", ["balanced", "accurate"])
+def test_gushing_thanks_after_a_request_are_not_praise(model):
+    cases = {
+        "Could you move my appointment to the 14th? Thanks a billion, you're a total star!!": "neutral",
+        "Please send last month's invoice again. You're wonderful, thank you so much!": "neutral",
+        "Your engineer had it running in ten minutes. You're wonderful, thank you so much!": "positive",
+    }
+    assert dict(sentiment(list(cases), model=model).posts.select("text", "label").rows()) == cases

@@ -19,7 +19,7 @@ from groundswell.jobs.events.state.incidents import Facts
 from groundswell.jobs.events.state.reports import identities
 from groundswell.jobs.events.state.store import Added, Store
 from groundswell.jobs.sentiment.classifier.estimator import SentimentClassifier
-from groundswell.jobs.sentiment.classifier.network import SHIPPED_MODELS
+from groundswell.jobs.sentiment.classifier.loading import SHIPPED_MODELS
 from groundswell.watching.alerts import Alert, with_sentiment
 from groundswell.watching.context import Counts
 from groundswell.watching.evidence import Draft, Evidence, Report, Rule, gist, is_checked_at, is_edit

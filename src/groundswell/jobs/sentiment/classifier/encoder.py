@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 import numpy as np
 import polars as pl
 
+from groundswell.jobs.sentiment.classifier.blinding import Blinding
 from groundswell.jobs.sentiment.classifier.topics import has_topic
 from groundswell.model_folder import ModelFolder
 from groundswell.models.device import Device
@@ -24,7 +25,7 @@ _TAG = re.compile(rf"(?:{TOPIC_MARK}[#@]|#)(\w+)")
 
 class EncoderRunner:
     def __init__(self, model: ModelFolder, device: Device = "auto") -> None:
-        self._encoder = Encoder(model.files[GRAPH_FILE], device=device)
+        self._encoder, self._blinding = Encoder(model.files[GRAPH_FILE], device=device), Blinding.of(model)
 
     def logits(self, texts: pl.Series) -> Floats:
         """Each text's logits, from the head that its marks call for."""
@@ -34,15 +35,16 @@ class EncoderRunner:
 
     def both_heads(self, texts: pl.Series) -> Floats:
         """Logits by text, head and class, pooled over each text's windows."""
-        by_text = windows(texts)
+        by_text = windows(texts, self._blinding)
         outputs = (encoded.logits for encoded in self._encoder.encode([window for text in by_text for window in text]))
         logits = [pooled(text, np.array(list(islice(outputs, len(text))))) for text in by_text]
         return np.array(logits, np.float32).reshape(len(texts), 2, -1)
 
 
-def windows(texts: pl.Series) -> list[Sequence[Pieces]]:
+def windows(texts: pl.Series, blinding: Blinding | None = None) -> list[Sequence[Pieces]]:
     """Each text's windows. With a topic, they start at the first window that names it."""
-    found = [(text, vocabulary().windows(text, WINDOW, overlap=OVERLAP)) for text in _readable(texts)]
+    readable = map(blinding, _readable(texts)) if blinding else _readable(texts)
+    found = [(text, vocabulary().windows(text, WINDOW, overlap=OVERLAP)) for text in readable]
     return [(_toward_topic(text, own) or own) if TOPIC_MARK in text else own for text, own in found]
 
 

@@ -10,7 +10,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from groundswell.errors import GroundswellError
-from groundswell.jobs.sentiment.classifier.network import CascadeNetwork, Network, OnnxNetwork, load_network
+from groundswell.jobs.sentiment.classifier.cascade import CascadeNetwork
+from groundswell.jobs.sentiment.classifier.loading import load_network
+from groundswell.jobs.sentiment.classifier.network import Network, OnnxNetwork
 from groundswell.jobs.sentiment.classifier.topics import marked
 from groundswell.models.device import Device
 from groundswell.models.estimator import Estimator, Texts, as_texts

@@ -27,6 +27,7 @@ class GruRunner:
         self._stored = stored = load(model.files[WEIGHTS_FILE])
         self._idle_sessions = deque([open_session(STEPS_FILE.read_bytes())])
         self._rows, self._most_words = WordTable(pl.Series(stored_words(model))), model.settings["most_words"]
+        self._skips_unknown = model.settings.get("skips_unknown", False)
         self._readings = 2 if model.settings["shape"]["join"] == "time" else 1
         ends = ["", "_reverse"][: 1 + model.settings["shape"]["two_way"]]
         self._weights, recurrent, biases, recurrent_biases = (
@@ -44,9 +45,11 @@ class GruRunner:
         self._inputs = np.empty((len(ends), self._readings, self._size, 4 * hidden), np.float32)
 
     def logits(self, texts: Prepared) -> Floats:
+        rows = self._rows.of(texts.words)
+        read = texts.whole.only(rows > 0) if self._skips_unknown else texts.whole
         with self._folding:
-            rows = self._folded(self._rows.of(texts.words))
-        words = WordIds(rows.take(texts.whole.ids), texts.whole.starts, texts.whole.lengths.clip(0, self._most_words))
+            rows = self._folded(rows)
+        words = WordIds(rows.take(read.ids), read.starts, read.lengths.clip(0, self._most_words))
         if self._readings == 2:
             starts = np.add.outer(words.starts, [0, len(words.ids)]).ravel()
             ids = np.append(words.ids, words.ids + self._size).take(runs(starts, words.lengths.repeat(2)))

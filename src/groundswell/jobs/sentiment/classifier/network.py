@@ -1,9 +1,7 @@
 """The network behind a classifier: texts go in, with any topic marked, and probabilities come out."""
 
-import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import partial
 from itertools import pairwise
 from math import ceil
 from pathlib import Path
@@ -13,26 +11,20 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from groundswell.errors import GroundswellError, needs_extra
-from groundswell.jobs.sentiment.classifier.encoder import ENCODER_KIND, EncoderRunner
+from groundswell.jobs.sentiment.classifier.encoder import EncoderRunner
 from groundswell.jobs.sentiment.classifier.gru import GruRunner
 from groundswell.jobs.sentiment.classifier.scores import score_table, softmax
 from groundswell.jobs.sentiment.classifier.topics import has_topic
-from groundswell.model_folder import MANIFEST, SHIPPED, ModelFolder
-from groundswell.models.device import Device, checked_device
-from groundswell.models.encoder import GRAPH_FILE, Floats
+from groundswell.model_folder import ModelFolder
+from groundswell.models.device import Device
+from groundswell.models.encoder import Floats
 from groundswell.progress import Progress, silent
 from groundswell.text.language import is_english
 from groundswell.text.words import GRU_KIND, TOPIC_MARK, Prepared, prepared
 from groundswell.threads import shared_map
 
-SHIPPED_MODELS = ("balanced", "accurate", "fast")
-CASCADE_KIND = "sentiment-cascade"
-HUB_PREFIX = "hf:"
 MOST_CHARACTERS = 100_000
 _FEWEST_IN_A_GROUP, _MOST_IN_A_GROUP, _BYTES_IN_A_POST = 1024, 64_000, 200
-_KINDS = CASCADE_KIND, ENCODER_KIND, GRU_KIND
-_NEXT_SENTENCE = re.compile(r"[.!?]\s+[A-Za-z]")
 Flags = NDArray[np.bool_]
 Logits = NDArray[np.float64]
 Output = TypeVar("Output")
@@ -140,62 +132,6 @@ class OnnxNetwork:
         return logits, is_english(texts, words) if check_language else np.ones(len(texts), bool), cut
 
 
-@dataclass(frozen=True)
-class Cascade:
-    """The limits are fixed, so a text's result does not depend on the texts around it."""
-
-    longest: int
-    """A text of more characters, or with a topic, goes straight to the encoder."""
-    sure: float
-    """The probability from which the GRU's answer to one sentence stands."""
-    per_sentence: float
-    """Added to `sure` for each further sentence, since the GRU misses a change of mind."""
-
-
-class CascadeNetwork(OnnxNetwork):
-    """The GRU, and then the encoder where the GRU is unsure.
-
-    Its folder has the files of both, their settings as `gru` and `encoder`, and a `Cascade` as `cascade`.
-    """
-
-    def _open(self) -> None:
-        self._rule = Cascade(**self.folder.settings["cascade"])
-
-    @cached_property
-    def gru(self) -> OnnxNetwork:
-        files = {name: content for name, content in self.folder.files.items() if name != GRAPH_FILE}
-        return OnnxNetwork(ModelFolder(GRU_KIND, self.folder.settings["gru"], files))
-
-    @cached_property
-    def encoder(self) -> OnnxNetwork:
-        files = {GRAPH_FILE: self.folder.files[GRAPH_FILE]}
-        return OnnxNetwork(ModelFolder(ENCODER_KIND, self.folder.settings["encoder"], files), self._device)
-
-    def logits(self, texts: pl.Series) -> Floats:
-        """Calibrated already, since the cascade goes by probabilities."""
-        return self._calibrated(texts, check_language=False)[0].astype(np.float32)
-
-    def _calibrated(self, texts: pl.Series, check_language: bool) -> tuple[Logits, Flags, Flags]:
-        rule, given = self._rule, texts.to_list()
-        logits = np.zeros((len(texts), len(self.labels)))
-        english, cut = np.ones(len(texts), bool), np.zeros(len(texts), bool)
-        plain = np.array([len(text) <= rule.longest and TOPIC_MARK not in text for text in given])
-
-        def ask(network: OnnxNetwork, rows: Flags, check_language: bool) -> None:
-            own = texts if rows.all() else texts.filter(rows)
-            logits[rows], passed, cut[rows] = network._calibrated(own, check_language)
-            english[rows] &= passed
-
-        # Each network is opened for the first text that needs it.
-        if plain.any():
-            ask(self.gru, plain, check_language)
-        highest = 1 / np.exp(logits - logits.max(axis=1, keepdims=True)).sum(axis=1)
-        further = np.array([len(_NEXT_SENTENCE.findall(text)) for text in given])
-        if (unsure := ~plain | (highest < rule.sure + rule.per_sentence * further)).any():
-            ask(self.encoder, unsure, check_language and not plain.all())
-        return logits, english, cut
-
-
 def text_groups(texts: pl.Series, threads: int, most: int = _MOST_IN_A_GROUP) -> list[slice]:
     """Runs of texts that keep `threads` evenly busy. Each has up to `most` posts, where a long text counts as many."""
     posts = (texts.str.len_bytes().to_numpy() // _BYTES_IN_A_POST).clip(1)
@@ -220,36 +156,3 @@ def both_ends(texts: pl.Series, most: int) -> pl.Series:
     """The texts, with the middle left out of any that has more than `most` characters."""
     ends = texts.str.head(most // 2) + " " + texts.str.tail(most // 2)
     return ends.zip_with(texts.str.len_chars() > most, texts)
-
-
-def load_network(name: str | Path, device: Device = "auto") -> Network:
-    """A shipped model by its name, the model in a folder, or one from Hugging Face. Only `hf:NAME` downloads."""
-    checked_device(device)
-    if isinstance(name, str) and name in SHIPPED_MODELS:
-        return _shipped(name, device)
-    on_hub, folder = isinstance(name, str) and name.startswith(HUB_PREFIX), Path(name).expanduser()
-    if on_hub or ((folder / "config.json").is_file() and not (folder / MANIFEST).exists()):
-        with needs_extra("hf", "A Hugging Face model"):
-            from groundswell.jobs.sentiment.classifier.hugging_face import HuggingFaceNetwork, downloaded
-        return HuggingFaceNetwork(downloaded(str(name).removeprefix(HUB_PREFIX)) if on_hub else folder, device)
-    if not folder.exists():
-        raise GroundswellError(f"{name}: no such model. Use balanced, accurate, fast, a model's folder, or hf:NAME.")
-    model = ModelFolder.load(folder, *_KINDS)
-    return (CascadeNetwork if model.kind == CASCADE_KIND else OnnxNetwork)(model, device)
-
-
-def fast_network() -> OnnxNetwork:
-    return _shipped("fast", "auto")
-
-
-@cache
-def _shipped(name: str, device: Device) -> OnnxNetwork:
-    model = ModelFolder.load(SHIPPED / f"sentiment-{name}", *_KINDS)
-    if model.kind != CASCADE_KIND:
-        return OnnxNetwork(model, device)
-    # The shipped cascade has no weights of its own. Themes use the same GRU, so it is opened once.
-    gru, encoder = fast_network(), ModelFolder.load(SHIPPED / "sentiment-accurate", ENCODER_KIND)
-    settings = model.settings | {"gru": gru.folder.settings, "encoder": encoder.settings}
-    network = CascadeNetwork(replace(model, settings=settings, files=gru.folder.files | encoder.files), device)
-    network.gru = gru
-    return network

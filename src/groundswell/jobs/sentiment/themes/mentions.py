@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from groundswell.jobs.sentiment.classifier.network import fast_network, map_groups, text_groups
+from groundswell.jobs.sentiment.classifier.loading import fast_network
+from groundswell.jobs.sentiment.classifier.network import map_groups, text_groups
 from groundswell.jobs.sentiment.classifier.scores import LABELS
 from groundswell.jobs.sentiment.themes.clauses import Clauses, WordBags
 from groundswell.jobs.sentiment.themes.lexicon import Lexicon

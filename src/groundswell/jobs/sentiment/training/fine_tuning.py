@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from groundswell.jobs.sentiment.classifier.blinding import Blinding
 from groundswell.jobs.sentiment.classifier.network import OnnxNetwork
 from groundswell.jobs.sentiment.classifier.topics import has_topic
 from groundswell.jobs.sentiment.training.fitting import Fitting
@@ -37,4 +38,6 @@ def fine_tune(base: OnnxNetwork, examples: pl.DataFrame, fitting: Fitting) -> Mo
     keep_outputs(encoder, [*classes, *(len(base.labels) + row for row in classes), *salience])
     # A label belongs to the second head if its post has a topic marked, and to the first if not.
     by_head = np.where(has_topic(texts)[:, None] == np.array([False, True]), labels, -1)
-    return fitting.encoder(encoder, texts, Targets.gold(by_head, len(classes)))
+    # In another language, ordinary words would pass for rare names.
+    blinding = Blinding.of(base.folder) if fitting.settings.get("languages", ["en"]) == ["en"] else None
+    return fitting.encoder(encoder, texts, Targets.gold(by_head, len(classes)), blinding)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from groundswell.jobs.sentiment.classifier.blinding import Blinding
 from groundswell.jobs.sentiment.classifier.encoder import ENCODER_KIND, windows
 from groundswell.jobs.sentiment.classifier.network import OnnxNetwork, both_ends
 from groundswell.jobs.sentiment.classifier.topics import has_topic
@@ -45,17 +46,22 @@ class Fitting:
     def gru(self, network: Gru, vocabulary: list[str], texts: pl.Series, targets: Targets) -> ModelFolder:
         def inputs(texts: pl.Series) -> Inputs:
             lists = words(both_ends(texts, _MOST_CHARACTERS), split_hashtags=self.settings["split_hashtags"])
+            if self.settings.get("skips_unknown"):
+                lists = lists.list.filter(pl.element().is_in(vocabulary[1:]))
             return Inputs.of_words(network, WordIds.of(lists, pl.Enum(vocabulary), self.settings["most_words"]))
 
         figures = self._train(inputs, texts, targets)
         return self.calibrated(gru_folder(network, vocabulary, self.settings), figures)
 
-    def encoder(self, network: Transformer, texts: pl.Series, targets: Targets) -> ModelFolder:
+    def encoder(
+        self, network: Transformer, texts: pl.Series, targets: Targets, blinding: Blinding | None = None
+    ) -> ModelFolder:
         def inputs(texts: pl.Series) -> Inputs:
-            return Inputs.of_windows(network, windows(both_ends(texts, _MOST_CHARACTERS)))
+            return Inputs.of_windows(network, windows(both_ends(texts, _MOST_CHARACTERS), blinding))
 
         figures = self._train(inputs, texts, targets)
-        return self.calibrated(ModelFolder(ENCODER_KIND, self.settings, {GRAPH_FILE: to_onnx(network)}), figures)
+        files = {GRAPH_FILE: to_onnx(network)} | (blinding.files() if blinding else {})
+        return self.calibrated(ModelFolder(ENCODER_KIND, self.settings, files), figures)
 
     def _train(self, inputs: Callable[[pl.Series], Inputs], texts: pl.Series, targets: Targets) -> list[float]:
         held_out, gold = inputs(self.development["text"]), self.development["label"].to_numpy()

@@ -13,8 +13,9 @@ import polars as pl
 from groundswell.errors import GroundswellError, needs_extra, options_or_default
 from groundswell.io import ReadOptions, Source, read_posts
 from groundswell.io.output.folder import check_folder, is_output, publish
+from groundswell.jobs.sentiment.classifier.cascade import CascadeNetwork
 from groundswell.jobs.sentiment.classifier.estimator import SentimentClassifier
-from groundswell.jobs.sentiment.classifier.network import CascadeNetwork, Network, OnnxNetwork
+from groundswell.jobs.sentiment.classifier.network import Network, OnnxNetwork
 from groundswell.jobs.sentiment.classifier.scores import LABELS
 from groundswell.jobs.sentiment.classifier.topics import has_topic, marked
 from groundswell.jobs.sentiment.evaluation import Evaluation, evaluate, scale
