@@ -26,6 +26,7 @@ class Blinding:
 
     groups: frozenset[str]
     known: frozenset[str]
+    """In lower case, as `groups` are, and without any of them."""
 
     @classmethod
     def of(cls, model: ModelFolder) -> "Blinding | None":
@@ -39,7 +40,11 @@ class Blinding:
 
     def __call__(self, text: str) -> str:
         """A name of several words, such as "Southern Baptist", gets one stand-in, and "an" before it becomes "a"."""
-        return _HIDDEN.sub(_stand_in, _WORD.sub(self._kind, text))
+        # Most texts have nothing to hide, and a set tells that sooner than a look at each word does.
+        if self.known.issuperset(_WORD.findall(text.lower())):
+            return text
+        kinds = _WORD.sub(self._kind, text)
+        return text if kinds == text else _HIDDEN.sub(_stand_in, kinds)
 
     def _kind(self, word: re.Match[str]) -> str:
         lower = word[0].lower()
